@@ -1,0 +1,49 @@
+"""Connected regions from census polygons, with a geographic self-organising map."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from geosom_gis.errors import GeoSOMError, GeoSOMWarning
+
+if TYPE_CHECKING:
+    from geosom_gis import datasets, plots
+    from geosom_gis.analysis.partition import Partition
+    from geosom_gis.analysis.runs import cluster, evaluate, regionalize
+    from geosom_gis.model.geosom import GeoSOM
+    from geosom_gis.model.som import SOM
+
+__version__ = "0.1.0"
+__all__ = [
+    "SOM",
+    "GeoSOM",
+    "GeoSOMError",
+    "GeoSOMWarning",
+    "Partition",
+    "cluster",
+    "datasets",
+    "evaluate",
+    "plots",
+    "regionalize",
+]
+
+_HOMES = {
+    "SOM": "model.som",
+    "GeoSOM": "model.geosom",
+    "Partition": "analysis.partition",
+    "cluster": "analysis.runs",
+    "evaluate": "analysis.runs",
+    "regionalize": "analysis.runs",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use: the libraries underneath take seconds to load."""
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    if name in __all__:
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

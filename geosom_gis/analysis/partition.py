@@ -1,0 +1,159 @@
+"""The result of a run."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+
+from geosom_gis.analysis import summary
+from geosom_gis.diagnostics.tables import Diagnostics
+from geosom_gis.files.names import free_name
+from geosom_gis.files.writing import check_output, write_layers
+from geosom_gis.geo.neighbors import as_libpysal
+from geosom_gis.model.geosom import GeoSOM, map_errors
+from geosom_gis.solver.problem import Problem
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Partition:
+    """Labelled areas, with their diagnostics, pictures and files.
+
+    `regionalize`, `cluster` and `evaluate` make it. It is read-only: each table is computed on
+    first use and handed out as a copy. A statistic that is undefined is NaN, and `notices` says
+    why.
+
+    Attributes
+    ----------
+    som : GeoSOM or None
+        The fitted map; None from `evaluate`.
+    """
+
+    _frame: gpd.GeoDataFrame
+    _problem: Problem
+    _codes: np.ndarray  # by area: the label's position in `_values`, or -1
+    _values: pd.Index
+    _kind: str
+    _notices: list[str]
+    som: GeoSOM | None
+
+    @property
+    def labels(self) -> pd.Series:
+        """Each row's label, on the input's index; null for a row without a geometry."""
+        codes = self._problem.layers.geography.restore(self._codes, -1)
+        return pd.Series(_take(self._values, codes), self._frame.index, name=self._kind)
+
+    @property
+    def regions(self) -> gpd.GeoDataFrame:
+        """The dissolved regions in the input's CRS, indexed by label.
+
+        `ipq` is the isoperimetric quotient; `main_share` the share of the areas in the largest
+        piece; `join_ratio` the share of the areas' neighbours that are inside; `diameter` the
+        longest shortest path, in steps; `n_links` the links to islands that it holds.
+        """
+        table = self._diagnostics.regions.set_axis(self._values.rename(self._kind))
+        return gpd.GeoDataFrame(
+            table.copy(), geometry=self._diagnostics.shapes.copy(), crs=self._frame.crs
+        )
+
+    @property
+    def residuals(self) -> pd.DataFrame:
+        """Each scaled attribute minus its region's mean, on the input's index."""
+        values = self._problem.layers.geography.restore(self._diagnostics.residuals, np.nan)
+        return pd.DataFrame(values, self._frame.index, self._diagnostics.names)
+
+    @property
+    def moran(self) -> pd.DataFrame:
+        """Moran's I of each attribute and of its residuals, with the residuals' upper-tail p."""
+        return self._diagnostics.moran.copy()
+
+    @property
+    def scores(self) -> pd.Series:
+        """Fit, shape and contiguity as single figures, and the map's errors."""
+        return pd.Series(self._diagnostics.scores | self._map_errors, dtype=float, name="score")
+
+    @cached_property
+    def neighbors(self) -> Any:
+        """The libpysal `Graph` that was used, links to islands included."""
+        return as_libpysal(self._problem.layers.geography, self._problem.neighbors.graph)
+
+    @property
+    def notices(self) -> list[str]:
+        """What was chosen, repaired or left undefined on the way."""
+        renamed = [
+            f"The data has a column like {wanted!r}, so ours is {given!r}."
+            for wanted, given in self._column_names.items()
+            if wanted != given
+        ]
+        found = [*self._problem.layers.notices, *self._problem.neighbors.notices]
+        return [*self._notices, *found, *renamed, *self._diagnostics.reasons]
+
+    def to_frame(self) -> gpd.GeoDataFrame:
+        """Give a copy of the input with the labels and the neurons added."""
+        frame = self._frame.copy()
+        frame[self._column_names[self._kind]] = self.labels.array
+        if self.som is not None:
+            neurons = pd.Index(np.arange(len(self.som.codebook_)))
+            frame[self._column_names["neuron"]] = _take(neurons, self.som.labels_)
+        return frame
+
+    def plot(self) -> "Figure":
+        """Draw the choropleth and the U-matrix in the same colours, over the diagnostics."""
+        from geosom_gis.analysis.overview import draw_overview
+
+        return draw_overview(self)
+
+    def to_file(self, path: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
+        """Write the labelled areas, the regions and the diagnostics, and list the files.
+
+        The suffix chooses the format. A ``.gpkg`` gets three layers and keeps any others that it
+        has. With ``.shp``, ``.geojson`` and ``.parquet``, `path` gets the areas, and the other two
+        go beside it as ``*_regions`` and ``*_diagnostics``. A write that fails changes nothing.
+        """
+        check_output(path, overwrite)
+        layers = {
+            "areas": self.to_frame(),
+            "regions": self.regions.rename_axis(self._column_names[self._kind]),
+        }
+        return write_layers(path, layers | {"diagnostics": summary.as_table(self)}, overwrite)
+
+    def __repr__(self) -> str:
+        return summary.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return summary.as_card(self)
+
+    @cached_property
+    def _diagnostics(self) -> Diagnostics:
+        problem, layers = self._problem, self._problem.layers
+        areas = (
+            layers.geography,
+            problem.neighbors,
+            layers.attributes,
+            layers.encoding.scaling.names,
+        )
+        return Diagnostics(*areas, self._codes, problem.seed, problem.progress)
+
+    @cached_property
+    def _map_errors(self) -> dict[str, float]:
+        return {} if self.som is None else map_errors(self.som, self._problem.layers)
+
+    @cached_property
+    def _column_names(self) -> dict[str, str]:
+        taken = [*self._frame.columns, *self._frame.index.names]
+        wanted = [self._kind] if self.som is None else [self._kind, "neuron"]
+        return {name: free_name(name, taken) for name in wanted}
+
+
+def _take(values: pd.Index, codes: np.ndarray) -> Any:
+    """Look codes up, with a null for -1. Whole numbers stay whole."""
+    if (codes < 0).any() and values.dtype.kind in "iub":
+        values = pd.Index(pd.array(values.to_numpy()))
+    return values.array.take(codes, allow_fill=True)

@@ -1,0 +1,103 @@
+"""A result in a few lines: as text, as a notebook card, and as plain data."""
+
+import json
+import textwrap
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from geosom_gis.errors import counted
+
+if TYPE_CHECKING:
+    from geosom_gis.analysis.partition import Partition
+
+_MOST_ATTRIBUTES = 12
+
+
+def headline(result: "Partition") -> str:
+    """Say how many groups there are, of how many areas."""
+    n_areas = np.count_nonzero(result._codes >= 0)
+    return f"{counted(len(result._values), result._kind)} of {counted(int(n_areas), 'area')}"
+
+
+def key_figures(result: "Partition") -> list[tuple[str, str]]:
+    """Give the main scores, named and formatted."""
+    scores, regions = result.scores, result._diagnostics.regions
+    whole = np.count_nonzero(regions["n_pieces"] == 1)
+    return [
+        (
+            "R2 of attributes | of location",
+            f"{_shown(scores['r2'])} | {_shown(scores['r2_location'])}",
+        ),
+        ("Silhouette", _shown(scores["silhouette"])),
+        ("Mean isoperimetric quotient", _shown(scores["mean_ipq"])),
+        (
+            f"Areas per {result._kind}",
+            f"{regions['n_areas'].min():,} to {regions['n_areas'].max():,}",
+        ),
+        ("Connected", f"{whole:,} of {len(regions):,}"),
+        ("Pieces", _shown(scores["n_pieces"], ",.0f")),
+        ("Areas in the largest pieces", _shown(scores["main_share"], ".1%")),
+        ("Cut edges", _shown(scores["cut_edges"], ",.0f")),
+        ("Join ratio", _shown(scores["join_ratio"])),
+        ("Linked islands", _shown(scores["linked_islands"], ",.0f")),
+    ]
+
+
+def as_text(result: "Partition") -> str:
+    """Write the summary for a terminal."""
+    lines = [headline(result), *(f"  {name:<31}{value}" for name, value in key_figures(result))]
+    if len(moran := _moran(result)):
+        lines += ["", textwrap.indent(moran.to_string(max_rows=_MOST_ATTRIBUTES), "  ")]
+    if notices := result.notices:
+        lines += ["", *(textwrap.fill(f"- {one}", 100, subsequent_indent="  ") for one in notices)]
+    return "\n".join(lines)
+
+
+def as_card(result: "Partition") -> str:
+    """Write the summary for a notebook."""
+    figures = pd.DataFrame(key_figures(result)).to_html(header=False, index=False, border=0)
+    moran = _moran(result).to_html(max_rows=_MOST_ATTRIBUTES, border=0) if len(result.moran) else ""
+    notices = "".join(f"<li>{escape(notice)}</li>" for notice in result.notices)
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><strong>{escape(headline(result))}</strong>'
+        '<div style="display:flex;flex-wrap:wrap;gap:2em;align-items:flex-start">'
+        f"<div>{figures}</div><div>{moran}</div></div><ul>{notices}</ul></div>"
+    )
+
+
+def as_data(result: "Partition") -> dict[str, Any]:
+    """Give the summary as JSON's types, with None where a statistic is undefined."""
+    regions = result._diagnostics.regions.set_axis(result._values.rename("label")).reset_index()
+    options: dict[str, Any] = {"double_precision": 15, "date_format": "iso", "default_handler": str}
+    return {
+        "n_areas": int(regions["n_areas"].sum()),
+        f"n_{result._kind}s": len(regions),
+        "scores": json.loads(result.scores.to_json(**options)),
+        "moran": json.loads(result.moran.to_json(orient="index", **options)),
+        "regions": json.loads(regions.to_json(orient="records", **options)),
+        "notices": result.notices,
+    }
+
+
+def as_table(result: "Partition") -> pd.DataFrame:
+    """Give the scores, Moran's I and the notices as one long table."""
+    rows: list[tuple[Any, ...]] = [
+        (name, None, value, None) for name, value in result.scores.items()
+    ]
+    for attribute, moran in result.moran.iterrows():
+        rows += [(name, str(attribute), value, None) for name, value in moran.items()]
+    rows += [("notice", None, np.nan, notice) for notice in result.notices]
+    table = pd.DataFrame(rows, columns=["statistic", "attribute", "value", "note"])
+    return table.astype({"statistic": "string", "attribute": "string", "note": "string"})
+
+
+def _moran(result: "Partition") -> pd.DataFrame:
+    table = result.moran.map(_shown).rename_axis(index=None)
+    return table.set_axis(pd.Index(["attribute", "residual", "p"], name="Moran's I"), axis=1)
+
+
+def _shown(value: float, form: str = ".3f") -> str:
+    return "n/a" if np.isnan(value) else format(value, form)

@@ -1,0 +1,1 @@
+"""The `geosom-gis` command."""

@@ -1,0 +1,126 @@
+"""What every subcommand does: check the outputs, read, call the library, write, print."""
+
+import json
+import re
+import signal
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import typer
+
+import geosom_gis as gg
+from geosom_gis.errors import GeoSOMError, listing
+from geosom_gis.progress import bar
+
+_PICTURES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff", ".eps")
+_MAP_OPTIONS = ("shape", "epochs", "topology", "neighborhood", "init")
+
+
+def run(function: str, **given: Any) -> None:
+    """Run one of the library's functions on the command's options."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
+        try:
+            typer.echo(_run(function, **given))
+        except GeoSOMError as error:
+            typer.echo(f"Error: {error}", err=True)
+            raise typer.Exit(1) from error
+
+
+def _run(
+    function: str,
+    source: Path,
+    layer: str | None,
+    input_crs: str | None,
+    output: Path | None,
+    plot: Path | None,
+    overwrite: bool,
+    as_json: bool,
+    **given: Any,
+) -> str:
+    with _stopping_at_once():
+        from geosom_gis.analysis import summary
+        from geosom_gis.files.reading import read_areas
+        from geosom_gis.files.staging import staged
+        from geosom_gis.geo.crs import parse_crs
+
+        _check_outputs(source, output, plot, overwrite)
+        options = _library_options(given)
+        frame = read_areas(source, layer)
+        if input_crs is not None:
+            frame = frame.set_crs(parse_crs("--input-crs", input_crs), allow_override=True)
+        result = getattr(gg, function)(frame, **options)
+        with bar("Scoring and drawing", 2, options["progress"]) as steps:
+            report = summary.as_data(result) if as_json else summary.as_text(result)
+            steps.update()
+            picture = _picture(result, plot) if plot else b""
+
+    with ExitStack() as pending:  # the picture moves in only once the data has
+        if plot:
+            pending.enter_context(staged(plot)).write_bytes(picture)
+        files = result.to_file(output, overwrite=overwrite) if output else []
+    written = [str(file) for file in [*files, plot] if file]
+    if isinstance(report, dict):
+        return json.dumps(report | {"files": written}, indent=2)
+    return report + (f"\n\nWrote {', '.join(written)}" if written else "")
+
+
+@contextmanager
+def _stopping_at_once() -> Iterator[None]:
+    """Let Ctrl-C end the process even inside compiled code. Nothing is written in here."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _check_outputs(source: Path, output: Path | None, plot: Path | None, overwrite: bool) -> None:
+    from geosom_gis.files.staging import check_free
+    from geosom_gis.files.writing import check_output
+
+    for file in check_output(output, overwrite=True) if output else []:
+        if file.exists() and source.exists() and file.samefile(source):
+            raise GeoSOMError(f"The output would replace the input, {source}. Choose another name.")
+    if output:
+        check_output(output, overwrite)
+    if plot:
+        if plot.suffix.lower() not in _PICTURES:
+            raise GeoSOMError(f"--plot must end in one of {listing(_PICTURES)}; got {plot.name}.")
+        check_free([plot], overwrite)
+
+
+def _library_options(given: dict[str, Any]) -> dict[str, Any]:
+    options = dict(given)
+    options["columns"] = [
+        name.strip() for name in (given["columns"] or "").split(",") if name.strip()
+    ]
+    if given["columns"] is not None and not options["columns"]:
+        raise GeoSOMError("--columns is empty. Name some columns, separated by commas.")
+    options["scaling"] = None if given["scaling"].lower() == "none" else given["scaling"]
+    for name in ("n_regions", "n_clusters"):
+        if re.fullmatch(r"-?\d+", given.get(name, "")):
+            options[name] = int(given[name])
+    if "shape" in given:
+        if sides := re.fullmatch(r"(\d+)\s*[x,]\s*(\d+)", given["shape"]):
+            options["shape"] = int(sides[1]), int(sides[2])
+        options["som"] = gg.GeoSOM(**{name: options.pop(name) for name in _MAP_OPTIONS})
+    return options
+
+
+def _picture(result: "gg.Partition", path: Path) -> bytes:
+    import matplotlib.pyplot as plt
+
+    plt.switch_backend("agg")
+    figure, picture = result.plot(), BytesIO()
+    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=200)
+    plt.close(figure)
+    return picture.getvalue()

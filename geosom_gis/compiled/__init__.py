@@ -1,0 +1,1 @@
+"""What every numba kernel needs: compiling, threads, SIMD and random numbers."""

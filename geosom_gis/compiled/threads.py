@@ -1,0 +1,53 @@
+"""Threads over work that releases the GIL. Results come in order, whoever computed them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+
+from geosom_gis.errors import GeoSOMError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def count_threads(n_jobs: int | None) -> int:
+    """Read `n_jobs`: None and -1 are all cores, -2 all but one."""
+    if n_jobs is None:
+        n_jobs = -1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise GeoSOMError(f"n_jobs must be a number of threads, or -1 for all; got {n_jobs!r}.")
+    cores = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    return int(n_jobs if n_jobs > 0 else max(1, cores + 1 + n_jobs))
+
+
+def in_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
+) -> Iterator[Result]:
+    """Map `function` over `items`. An error or Ctrl-C drops the work that has not begun."""
+    items = list(items)
+    threads = min(count_threads(n_jobs), len(items))
+    if threads <= 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield from pool.map(function, items)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def slices(length: int, size: int) -> list[slice]:
+    """Cut a range into pieces of `size`. There is always at least one."""
+    return [slice(at, min(at + size, length)) for at in range(0, max(length, 1), size)]
+
+
+def in_slices(
+    function: Callable[[np.ndarray], Any], array: np.ndarray, n_jobs: int | None, size: int = 4096
+) -> np.ndarray:
+    """Apply a row-wise function, such as one of shapely's, on all threads."""
+    parts = in_threads(lambda part: function(array[part]), slices(len(array), size), n_jobs)
+    return np.concatenate(list(parts))

@@ -1,0 +1,1 @@
+"""Tables that score any labels. Labels here are codes from 0, one per area."""

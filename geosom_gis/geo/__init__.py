@@ -1,0 +1,1 @@
+"""Geometry: the working CRS, centroids, neighbours and dissolving."""

@@ -1,0 +1,125 @@
+"""Which polygons share a border, on clean and on dirty layers."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from scipy import sparse
+
+from geosom_gis.geo.rings import is_polygonal, rings_of, runs_of, spans
+from geosom_gis.geo.segments import LOOSE, NO_SEGMENT, compare_runs, pair_segments
+
+_RUN = 16  # loose segments per entry of the spatial index
+_SLENDER = 12  # a stretch of border is this many times as long as the gap along it is wide
+_REAL_OVERLAP = 0.01  # an overlap of this share of the smaller area counts whatever its form
+
+
+class Contacts(NamedTuple):
+    """Pairs of areas that meet without sharing segments exactly."""
+
+    pairs: np.ndarray
+    is_stretch: np.ndarray  # otherwise they meet at a point
+
+
+class Borders:
+    """The outlines of valid shapes, with each segment matched to the one across from it.
+
+    `unit` is the metres per unit of the coordinates; `seam` the left and right edges of the map,
+    where those are one meridian.
+    """
+
+    def __init__(self, shapes: np.ndarray, unit: float, seam: tuple[float, float] | None) -> None:
+        self.shapes, self.seam = shapes, seam
+        self.rings = rings_of(shapes)
+        self.owner = self.rings.vertex_owners()
+        self.twin = pair_segments(self.rings)
+        self.areas = shapely.area(shapes)
+        self.typical_size = float(np.sqrt(np.median(self.areas[is_polygonal(shapes)])))
+        # A hairline is a metre wide, unless the areas are so small or large that this is silly.
+        self.tolerance = float(np.clip(1 / unit, self.typical_size / 1e4, self.typical_size / 200))
+
+    @cached_property
+    def tree(self) -> shapely.STRtree:
+        """A spatial index of the shapes."""
+        return shapely.STRtree(self.shapes)
+
+    def rook(self) -> np.ndarray:
+        """Give the pairs that share a stretch of border, some more than once."""
+        first = np.flatnonzero(self.twin > np.arange(len(self.twin), dtype=np.int32))
+        own, across = self.owner[first], self.owner[self.twin[first]]
+        new = (np.diff(own, prepend=-1) != 0) | (np.diff(across, prepend=-1) != 0)
+        exact = np.column_stack([own[new], across[new]])
+        return np.vstack([exact, self.contacts.pairs[self.contacts.is_stretch]])
+
+    def queen(self) -> np.ndarray:
+        """Give the pairs that share at least a point, some more than once."""
+        across = np.where(self.twin >= 0, self.owner[self.twin], self.twin)
+        corners = np.flatnonzero((across < 0) | (across != np.roll(across, 1)))
+        _, corner = np.unique(self.rings.xy[corners].view(complex)[:, 0], return_inverse=True)
+        meets = sparse.csr_array((np.ones(len(corner)), (corner, self.owner[corners])))
+        return np.vstack([np.transpose((meets.T @ meets).nonzero()), self.contacts.pairs])
+
+    def loose_segments(self) -> tuple[np.ndarray, np.ndarray]:
+        """Give the ends (x0, y0, x1, y1) and the area of each segment without a twin."""
+        first = np.flatnonzero(self.twin == LOOSE)
+        return np.hstack([self.rings.xy[first], self.rings.xy[first + 1]]), self.owner[first]
+
+    def outline_runs(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Give, as lines with their labels, the segments that do not cancel inside a label."""
+        own = labels.astype(np.int32)[self.owner]
+        kept = (self.twin == LOOSE) | (own != own[self.twin])
+        starts, lengths = runs_of(kept & (self.twin != NO_SEGMENT) & (own >= 0))
+        vertices, line = spans(starts, lengths + 1)
+        return shapely.linestrings(self.rings.xy[vertices], indices=line), own[starts]
+
+    @cached_property
+    def contacts(self) -> Contacts:
+        """The contacts across T-junctions, hairline gaps, overlaps and the map's edge."""
+        ends, owner, starts = self._loose_runs()
+        stops = np.append(starts[1:], len(ends))
+        low = np.minimum.reduceat(np.minimum(ends[:, :2], ends[:, 2:]), starts) - self.tolerance
+        high = np.maximum.reduceat(np.maximum(ends[:, :2], ends[:, 2:]), starts) + self.tolerance
+        boxes = shapely.box(*low.T, *high.T)
+        a, b = shapely.STRtree(boxes).query(boxes)
+        apart = owner[starts[a]] < owner[starts[b]]
+        a, b = a[apart], b[apart]
+        runs = np.column_stack([starts[a], stops[a], starts[b], stops[b]])
+        found = compare_runs(ends, runs, self.tolerance)
+        near = found[:, 0] > 0
+
+        # An area inside another comes near none of its segments.
+        others = np.flatnonzero(~is_polygonal(self.shapes))
+        probes = np.concatenate([shapely.points(ends[starts, :2]), self.shapes[others]])
+        probe, around = self.tree.query(probes, predicate="intersects")
+        inside = np.column_stack([np.append(owner[starts], others)[probe], around])
+        inside = np.sort(inside[inside[:, 0] != inside[:, 1]], axis=1)
+
+        pairs = np.vstack([owner[runs[near][:, [0, 2]]], inside])
+        _, first, which = np.unique(
+            pairs[:, 0] * len(self.shapes) + pairs[:, 1], return_index=True, return_inverse=True
+        )
+        length, gap = (np.bincount(which[: near.sum()], x, len(first)) for x in found[near, 1:].T)
+        pairs = pairs[first]
+        is_stretch = (length > self.tolerance / 1e3) & (length**2 > _SLENDER * gap)
+        is_stretch[~is_stretch] = self._overlap(pairs[~is_stretch])
+        return Contacts(pairs, is_stretch)
+
+    def _loose_runs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Give the loose segments, their areas, and where each short run of them starts."""
+        ends, owner = self.loose_segments()
+        if self.seam is not None:
+            west, east = self.seam
+            edge = ends[:, [0, 2]].max(axis=1) >= east - self.tolerance
+            ends = np.vstack([ends, ends[edge] - (east - west) * np.array([1, 0, 1, 0])])
+            owner = np.append(owner, owner[edge])
+        breaks = np.arange(len(ends)) % _RUN == 0
+        breaks[1:] |= (owner[1:] != owner[:-1]) | (ends[1:, :2] != ends[:-1, 2:]).any(axis=1)
+        return ends, owner, np.flatnonzero(breaks)
+
+    def _overlap(self, pairs: np.ndarray) -> np.ndarray:
+        """Mark the pairs that overlap by more than a corner."""
+        shared = shapely.intersection(*self.shapes[pairs.T])
+        area, length = shapely.area(shared), shapely.length(shared) / 2
+        is_slender = (area > 0) & (length > self.tolerance) & (length**2 > _SLENDER * area)
+        return is_slender | (area >= _REAL_OVERLAP * self.areas[pairs].min(axis=1))

@@ -1,0 +1,161 @@
+"""The working copy of a frame's geometry, in an order that does not depend on the rows'."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import shapely
+
+from geosom_gis.errors import GeoSOMError, counted, listing
+from geosom_gis.geo.borders import Borders
+from geosom_gis.geo.crs import check_coordinates, choose_surface
+from geosom_gis.geo.dissolve import dissolve, seam_lines
+from geosom_gis.geo.repair import has_location, repair
+from geosom_gis.geo.rings import is_polygonal, spans
+from geosom_gis.geo.surface import Surface
+
+_BITS = 24  # of a snapped coordinate: 0.3 m across the United States
+_OFF_CENTRE = 0.3819660  # keeps the points of regular grids away from where rounding tips over
+
+
+class Grid(NamedTuple):
+    """A fine grid over the centroids. Snapping to it removes the rounding left by a CRS's unit."""
+
+    origin: np.ndarray
+    step: float
+
+    def snap(self, points: np.ndarray) -> np.ndarray:
+        """Express points in whole steps."""
+        return np.floor((points - self.origin) / self.step + _OFF_CENTRE)
+
+
+class Geography:
+    """The areas that have a geometry, repaired, and sorted along a space-filling curve.
+
+    Every array here and downstream is in that order, which is why results do not depend on the
+    order of the rows. `values`, one row per input row, orders areas with the same centroid.
+    `like` is a surface and grid to reuse, for new areas under a fitted map.
+
+    Attributes
+    ----------
+    rows : ndarray
+        Each area's position in the input.
+    points : ndarray
+        Centroids in whole steps of `grid`: two columns, or three on the globe.
+    """
+
+    def __init__(
+        self,
+        geometry: gpd.GeoSeries,
+        values: np.ndarray,
+        crs: Any,
+        n_jobs: int | None,
+        like: tuple[Surface, Grid] | None = None,
+    ) -> None:
+        self.index, self.crs, self.n_jobs = geometry.index, geometry.crs, n_jobs
+        shapes = geometry.to_numpy()
+        located = has_location(shapes)
+        if not located.any():
+            raise GeoSOMError("No row has a geometry. Load the data with its shapes.")
+        bounds = shapely.bounds(shapes[located])
+        if like is None:
+            check_coordinates(self.crs, crs, bounds)
+        self.surface, self.notices = (
+            (like[0], []) if like else choose_surface(self.crs, crs, bounds)
+        )
+        shapes, invalid = repair(shapes[located], self.surface.in_degrees, n_jobs)
+        centroids = self.surface.centroids(shapes, n_jobs)
+        extent = np.ptp(centroids, axis=0).max() or 1.0
+        self.grid: Grid = like[1] if like else Grid(centroids.min(axis=0), extent / (2**_BITS - 1))
+        points = self.grid.snap(centroids)
+        order = _curve_order(points, np.column_stack([values[located], bounds]))
+        self.rows = np.flatnonzero(located)[order]
+        self.shapes, self.points = shapes[order], points[order]
+
+        if invalid.any():
+            self.notices.append(f"Invalid shapes were repaired for {self.named(invalid[order])}.")
+        if not located.all():
+            missing = self.index[~located].tolist()
+            self.notices.append(
+                f"No geometry, and so no label, for {counted(len(missing), 'row')}: "
+                f"{listing(missing)}."
+            )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def ids(self, areas: np.ndarray) -> pd.Index:
+        """Give the index values of some areas."""
+        return self.index[self.rows[areas]]
+
+    def named(self, areas: np.ndarray) -> str:
+        """Count and list some areas for a message, in the order of the input."""
+        ids = self.index[np.sort(self.rows[areas])].tolist()
+        return f"{counted(len(ids), 'area')} ({listing(ids)})"
+
+    def restore(self, values: np.ndarray, missing: float) -> np.ndarray:
+        """Put one value or row per area back into the order of the input."""
+        restored = np.full((len(self.index), *values.shape[1:]), missing, values.dtype)
+        restored[self.rows] = values
+        return restored
+
+    @cached_property
+    def borders(self) -> Borders | None:
+        """The matched outlines, if there are any polygons."""
+        if not is_polygonal(self.shapes).any():
+            return None
+        seam = self.surface.seam(shapely.total_bounds(self.shapes))
+        return Borders(self.shapes, self.surface.source_unit, seam)
+
+    def shore(self) -> tuple[np.ndarray, np.ndarray]:
+        """Give points, like `points`, wherever an area may be nearest to another, and their areas."""
+        areas = np.arange(len(self))
+        if self.borders is None:
+            return self.points, areas
+        ends, owner = self.borders.loose_segments()
+        steps = ends[:, 2:] - ends[:, :2]
+        spacing = np.sqrt(self.borders.areas[owner]) / 16
+        cuts = np.clip(np.hypot(*steps.T) / spacing + _OFF_CENTRE, 1, 64).astype(int)
+        count, segment = spans(np.zeros(len(cuts), int), cuts)
+        # A little way in from the vertex, which the next area along the shore has too.
+        xy = ends[segment, :2] + steps[segment] * ((count + 1e-3) / cuts[segment])[:, None]
+        points = self.grid.snap(self.surface.locate(xy))
+        return np.vstack([points, self.points]), np.append(owner[segment], areas)
+
+    def dissolve(self, labels: np.ndarray, n_labels: int) -> np.ndarray:
+        """Unite the areas of each label, in the user's CRS. Negative labels are left out."""
+        return dissolve(self.shapes, self.borders, labels, n_labels, self.n_jobs)
+
+    def measure(self, shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Give the areas and perimeters of dissolved shapes in metres; NaN unless polygonal."""
+        area, perimeter = np.where(is_polygonal(shapes), self.surface.measure(shapes), np.nan)
+        if self.borders is not None and self.borders.seam is not None and self.surface.geodesic:
+            lines = seam_lines(shapes, self.borders.seam, self.borders.tolerance)
+            parts, shape = shapely.get_parts(lines, return_index=True)
+            xy, part = shapely.get_coordinates(
+                shapely.segmentize(parts, self._degree), return_index=True
+            )
+            steps = np.linalg.norm(np.diff(self.surface.locate(xy), axis=0), axis=1)
+            perimeter -= 2 * np.bincount(shape[part[1:]], steps * (np.diff(part) == 0), len(shapes))
+        return area, perimeter
+
+    @property
+    def _degree(self) -> float:
+        return 1e5 / self.surface.source_unit
+
+
+def _curve_order(points: np.ndarray, ties: np.ndarray) -> np.ndarray:
+    """Sort along a Z-order curve, which keeps neighbours close in memory."""
+    cells = np.clip(points, 0, 2**_BITS - 1).astype(np.int64).T >> (_BITS - 16)
+    code = np.zeros(len(points), np.int64)
+    for bit in range(15, -1, -1):
+        for axis in cells:
+            code = code << 1 | (axis >> bit) & 1
+    order = np.argsort(code)
+    same = np.diff(code[order]) == 0
+    is_tied = np.append(same, False) | np.append(False, same)
+    tied = order[is_tied]
+    order[is_tied] = tied[np.lexsort([*ties[tied].T[::-1], *points[tied].T, code[tied]])]
+    return order

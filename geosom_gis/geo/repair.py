@@ -1,0 +1,101 @@
+"""A valid, flat working copy of the user's shapes, still in their CRS."""
+
+import numpy as np
+import shapely
+from shapely.affinity import translate
+
+from geosom_gis.compiled.threads import in_slices
+from geosom_gis.geo.rings import is_polygonal, rings_of
+
+_LONGEST_PARALLEL = 1.0  # degrees
+
+
+def has_location(shapes: np.ndarray) -> np.ndarray:
+    """Mark the shapes that are present, not empty, and finite."""
+    return np.isfinite(shapely.bounds(shapes)).all(axis=1) & np.isfinite(shapely.length(shapes))
+
+
+def repair(
+    shapes: np.ndarray, in_degrees: bool, n_jobs: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give valid 2-D shapes, and mark those that were invalid.
+
+    A collection keeps its polygons if it has any. A polygon without any surface becomes a point,
+    so that it still has a place.
+    """
+    shapes = shapes.copy()
+    raised = shapely.has_z(shapes)
+    shapes[raised] = shapely.force_2d(shapes[raised])
+    for at in np.flatnonzero(
+        shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION
+    ):
+        polygons = _polygons_in(shapes[at])
+        shapes[at] = shapely.MultiPolygon(polygons) if polygons else shapes[at].centroid
+    if in_degrees:
+        _fit_to_graticule(shapes)
+    invalid = ~in_slices(shapely.is_valid, shapes, n_jobs)
+    mended = _valid(shapes[invalid])
+    shapes[invalid] = np.where(
+        shapely.is_empty(mended), shapely.centroid(shapely.envelope(shapes[invalid])), mended
+    )
+    return shapes, invalid
+
+
+def _valid(shapes: np.ndarray) -> np.ndarray:
+    return shapely.make_valid(shapes, method="structure", keep_collapsed=False)
+
+
+def _polygons_in(shape: shapely.Geometry) -> list[shapely.Polygon]:
+    if hasattr(shape, "geoms"):
+        return [polygon for part in shape.geoms for polygon in _polygons_in(part)]
+    return [shape] if is_polygonal(shape) else []
+
+
+def _fit_to_graticule(shapes: np.ndarray) -> None:
+    """Redraw, in place, the lon/lat polygons that mean something else than they show when flat."""
+    west, south, east, north = shapely.bounds(shapes).T
+    wide = np.flatnonzero((east - west > _LONGEST_PARALLEL) | (south <= -90) | (north >= 90))
+    rings = rings_of(shapes[wide])
+    step = np.abs(np.diff(rings.xy, axis=0))
+    opens, owners = rings.opens_segment()[:-1], wide[rings.vertex_owners()[:-1]]
+    at_pole = np.abs(rings.xy[:, 1]) >= 90
+    leaves_pole = (at_pole[:-1] != at_pole[1:]) & (step[:, 0] > 1e-6)
+    first_meridian = 0.0 if east.max() > 181 else -180.0
+    for at in np.unique(owners[opens & (_jumps(step[:, 0]) | leaves_pole)]):
+        parts = [_unwrapped(part, first_meridian) for part in shapely.get_parts(shapes[at])]
+        if polygons := _polygons_in(shapely.union_all(parts)):
+            shapes[at] = shapely.MultiPolygon(polygons)
+    # Measures join vertices by the shortest way, which a long parallel is not.
+    curved = np.unique(owners[opens & (step[:, 1] == 0) & (step[:, 0] > _LONGEST_PARALLEL)])
+    shapes[curved] = shapely.segmentize(shapes[curved], _LONGEST_PARALLEL)
+
+
+def _jumps(step: np.ndarray) -> np.ndarray:
+    """Mark the steps in longitude that take the short way, across the edge of the map."""
+    return (np.abs(step) > 180) & (np.abs(step) < 360 - 1e-6)
+
+
+def _unwrapped(polygon: shapely.Polygon, west: float) -> shapely.Geometry:
+    shell, *holes = (_enclosed(ring, west) for ring in shapely.get_rings(polygon))
+    return shapely.difference(shell, shapely.union_all(holes))
+
+
+def _enclosed(ring: shapely.LinearRing, west: float) -> shapely.Geometry:
+    """Give what a ring encloses on the globe, cut along the map's edge."""
+    xy = shapely.get_coordinates(ring)[:-1]
+    on_pole = np.abs(xy[:, 1]) >= 90
+    if on_pole.any():  # a pole has no longitude: walk from one side of it to the other
+        xy = np.roll(xy, -on_pole.argmax(), axis=0)
+        xy = xy[np.abs(xy[:, 1]) < 90]
+    else:
+        xy = np.vstack([xy, xy[:1]])
+    if len(xy) < 2:
+        return shapely.Polygon()
+    step = np.diff(xy[:, 0], prepend=xy[0, 0])
+    xy[:, 0] -= 360 * np.cumsum(np.sign(step) * _jumps(step))
+    if on_pole.any() or abs(xy[-1, 0] - xy[0, 0]) > 180:
+        pole = np.copysign(90, xy[np.abs(xy[:, 1]).argmax(), 1])
+        xy = np.vstack([xy, [xy[-1, 0], pole], [xy[0, 0], pole]])
+    flat, window = _valid(shapely.polygons(xy)), shapely.box(west, -90, west + 360, 90)
+    pieces = [translate(flat, turn).intersection(window) for turn in (-360, 0, 360)]
+    return shapely.union_all([polygon for piece in pieces for polygon in _polygons_in(piece)])

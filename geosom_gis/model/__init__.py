@@ -1,0 +1,1 @@
+"""Frames to scaled layers, and the estimators that train on them."""

@@ -1,0 +1,127 @@
+"""A GeoDataFrame as an attribute layer and a coordinate layer."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import geopandas as gpd
+import numpy as np
+
+from geosom_gis.errors import GeoSOMError, check_amount, counted
+from geosom_gis.geo.geography import Geography, Grid
+from geosom_gis.geo.surface import Surface
+from geosom_gis.model.attributes import Scaling, column_names, fit_scaling, read_numbers
+
+
+class Encoding(NamedTuple):
+    """All that is needed to put new areas on the scale of those that a map was trained on.
+
+    `variance` is the attribute layer's total variance, or 1 if there are no attributes. The
+    coordinate layer is ``(points - middle) * stretch``; it has no say in winners unless `spatial`.
+    """
+
+    scaling: Scaling
+    surface: Surface
+    grid: Grid
+    variance: float
+    middle: np.ndarray
+    stretch: float
+    spatial: bool
+
+
+@dataclass(frozen=True)
+class Layers:
+    """The areas, in their geography's order, with their scaled attributes."""
+
+    geography: Geography
+    names: list[Hashable]  # as asked for; `encoding.scaling` has those that vary
+    attributes: np.ndarray
+    encoding: Encoding
+    notices: list[str]
+
+    @property
+    def coordinates(self) -> np.ndarray:
+        """The weighted coordinate layer."""
+        return (self.geography.points - self.encoding.middle) * self.encoding.stretch
+
+    @property
+    def features(self) -> np.ndarray:
+        """Both layers side by side."""
+        return np.ascontiguousarray(np.hstack([self.attributes, self.coordinates]))
+
+    @property
+    def n_active(self) -> int:
+        """How many of the features choose winners."""
+        return self.attributes.shape[1] + len(self.encoding.middle) * self.encoding.spatial
+
+
+def fit_layers(
+    gdf: Any, columns: Any, spatial_weight: float, scaling: str | None, crs: Any, n_jobs: int | None
+) -> Layers:
+    """Check a frame, scale its columns, and weigh its coordinates against them."""
+    spatial_weight = check_amount("spatial_weight", spatial_weight)
+    geometry, names = geometry_of(gdf), column_names(columns)
+    values, blank_notices = read_numbers(gdf, names)
+    geography = Geography(geometry, values, crs, n_jobs)
+    fitted, scaling_notices = fit_scaling(values[geography.rows], names, scaling)
+    attributes = _scaled(values[:, [names.index(name) for name in fitted.names]], fitted, geography)
+
+    variance = float(np.nanvar(np.sort(attributes, axis=0), axis=0).sum()) or 1.0
+    points = geography.points
+    stretch = np.sqrt((spatial_weight or 1) * variance / (points.var(axis=0).sum() or 1))
+    spatial = spatial_weight > 0 or not names
+    encoding = Encoding(
+        fitted, geography.surface, geography.grid, variance, points.mean(axis=0), stretch, spatial
+    )
+    notices = [*geography.notices, *blank_notices, *scaling_notices]
+    return Layers(geography, names, attributes, encoding, notices + _blanks(geography, attributes))
+
+
+def apply_layers(gdf: Any, encoding: Encoding, n_jobs: int | None) -> Layers:
+    """Put new areas on a fitted scale."""
+    geometry, source = geometry_of(gdf), encoding.surface.source
+    if source is not None and geometry.crs != source:
+        if geometry.crs is None:
+            raise GeoSOMError(
+                f"The map was fitted on data in {source.name}, and this data has no CRS. "
+                "Name it with gdf.set_crs(...)."
+            )
+        geometry = geometry.to_crs(source)
+    values, notices = read_numbers(gdf, encoding.scaling.names)
+    geography = Geography(geometry, values, None, n_jobs, (encoding.surface, encoding.grid))
+    attributes = _scaled(values, encoding.scaling, geography)
+    return Layers(geography, encoding.scaling.names, attributes, encoding, notices)
+
+
+def geometry_of(gdf: Any) -> gpd.GeoSeries:
+    """Get the shapes of a frame that has rows."""
+    if not isinstance(gdf, gpd.GeoDataFrame):
+        raise GeoSOMError(
+            f"Expected a GeoDataFrame; got {type(gdf).__name__}. Read the file with "
+            "geopandas.read_file, or add points with geopandas.points_from_xy."
+        )
+    if len(gdf) == 0:
+        raise GeoSOMError("The data has no rows. Check the file, or the filter that made it.")
+    if gdf.active_geometry_name not in gdf.columns:
+        raise GeoSOMError("The data has no geometry column. Name it with gdf.set_geometry(...).")
+    return gdf.geometry
+
+
+def _scaled(values: np.ndarray, scaling: Scaling, geography: Geography) -> np.ndarray:
+    return np.ascontiguousarray((values[geography.rows] - scaling.centre) / scaling.spread)
+
+
+def _blanks(geography: Geography, attributes: np.ndarray) -> list[str]:
+    blank = np.isnan(attributes)
+    wholly = blank.all(axis=1) & blank.any(axis=1)
+    partly = int(blank.any(axis=1).sum() - wholly.sum())
+    notices = []
+    if wholly.any():
+        notices.append(
+            f"All attributes are blank, so location decides, for {geography.named(wholly)}."
+        )
+    if partly:
+        notices.append(
+            f"Some attributes are blank, so the others decide, for {counted(partly, 'area')}."
+        )
+    return notices

@@ -1,0 +1,1 @@
+"""The optimizer of connected regions, on arrays and a sparse graph."""

@@ -1,0 +1,102 @@
+"""Merging neighbours by Ward's criterion, less the price of the border that a merge removes."""
+
+import numpy as np
+
+from geosom_gis.compiled.draws import uniform
+from geosom_gis.compiled.jit import inner_kernel, kernel
+from geosom_gis.regions.network import Network, contract, explained
+
+_SHARE_PER_ROUND = 0.3  # of the merges still to do; the last few go one at a time
+
+
+def merge(
+    network: Network, blocks: np.ndarray, target: int, noise: float, state: np.ndarray
+) -> tuple[Network, np.ndarray]:
+    """Merge nodes, never across `blocks`, until `target` are left or none can merge.
+
+    `noise` scatters the costs by up to that factor. Gives the coarser network, and each node's
+    place in it.
+    """
+    place = np.arange(len(blocks), dtype=np.int32)
+    while len(blocks) > target:
+        partner, cost, luck = _best_partners(network, blocks, noise, state)
+        quota = max(1, int((len(blocks) - target) * _SHARE_PER_ROUND))
+        # A pair that choose each other take two places in this order.
+        order = np.argsort(cost, kind="stable")[: 2 * quota]
+        group, kept = _join(network, partner, cost, luck, order, quota)
+        if len(kept) == len(blocks):
+            break
+        network, blocks, place = contract(network, group, len(kept)), blocks[kept], group[place]
+    return network, place
+
+
+@inner_kernel
+def _loss(network: Network, mass: np.ndarray, one: int, other: int) -> float:
+    apart = explained(network, mass, one, 0.0, mass, one)
+    apart += explained(network, mass, other, 0.0, mass, other)
+    return apart - explained(network, mass, one, 1.0, mass, other)
+
+
+@kernel
+def _best_partners(
+    network: Network, blocks: np.ndarray, noise: float, state: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give each node's cheapest partner, the cost, and what was added to Ward's loss to get it."""
+    partner = np.full(len(blocks), -1, np.int32)
+    cost, luck = np.full(len(blocks), np.inf), np.zeros(len(blocks))
+    for node in range(len(blocks)):
+        for edge in range(network.indptr[node], network.indptr[node + 1]):
+            other = network.indices[edge]
+            if other < node or blocks[other] != blocks[node]:
+                continue
+            loss = _loss(network, network.mass, node, other)
+            extra = loss * noise * uniform(state) - network.border[edge]
+            if loss + extra < cost[node]:
+                partner[node], cost[node], luck[node] = other, loss + extra, extra
+            if loss + extra < cost[other]:
+                partner[other], cost[other], luck[other] = node, loss + extra, extra
+    return partner, cost, luck
+
+
+@kernel
+def _join(
+    network: Network,
+    partner: np.ndarray,
+    cost: np.ndarray,
+    luck: np.ndarray,
+    order: np.ndarray,
+    quota: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Merge up to `quota` nodes with their partners, if earlier merges have not made that dear."""
+    mass, root = network.mass.copy(), np.empty(len(partner), np.int32)
+    for node in range(len(root)):
+        root[node] = node
+    dearest = cost[order[-1]]
+    for node in order:
+        if quota == 0 or partner[node] < 0:
+            break
+        one, other = _root(root, node), _root(root, partner[node])
+        changed = one != node or other != partner[node]
+        if one == other or (changed and _loss(network, mass, one, other) + luck[node] > dearest):
+            continue
+        one, other = min(one, other), max(one, other)
+        root[other] = one
+        for column in range(mass.shape[1]):
+            mass[one, column] += mass[other, column]
+        quota -= 1
+    group, kept, n_groups = np.empty(len(root), np.int32), np.empty(len(root), np.int32), 0
+    for node in range(len(root)):
+        if root[node] == node:
+            group[node], kept[n_groups] = n_groups, node
+            n_groups += 1
+        else:
+            group[node] = group[root[node]]
+    return group, kept[:n_groups]
+
+
+@inner_kernel
+def _root(root: np.ndarray, node: int) -> int:
+    while root[node] != node:
+        root[node] = root[root[node]]
+        node = root[node]
+    return node

@@ -1,0 +1,1 @@
+"""From a prepared problem to label arrays."""

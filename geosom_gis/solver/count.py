@@ -1,0 +1,45 @@
+"""The number of regions or clusters: checking it, choosing it, and numbering them."""
+
+from typing import Any
+
+import numpy as np
+
+from geosom_gis.errors import GeoSOMError, check_count, counted
+
+_CANDIDATES = 30
+
+
+def asked_count(name: str, value: Any, n_areas: int) -> int | None:
+    """Read `n_regions` or `n_clusters`; "auto" gives None."""
+    if isinstance(value, str) and value == "auto":
+        return None
+    count = check_count(f'{name}, unless "auto",', value)
+    if count > n_areas:
+        raise GeoSOMError(
+            f"{name}={count} is more than the {counted(n_areas, 'area')} with a geometry. "
+            f"Ask for at most {n_areas}."
+        )
+    return count
+
+
+def candidate_counts(least: int, n_areas: int) -> range:
+    """Give the counts that "auto" looks at. Near one per area, every fit is perfect."""
+    return range(least, min(n_areas, least + int(np.clip(n_areas // 3, 2, _CANDIDATES - 1))) + 1)
+
+
+def knee(counts: range, within: np.ndarray) -> int:
+    """Find where the log of the within-group sum of squares lies furthest under its chord.
+
+    >>> knee(range(1, 8), np.array([100, 60, 9, 8, 7.5, 7.1, 6.8]))
+    3
+    """
+    if len(counts) < 3 or within[0] <= 0:
+        return counts[-1] if len(counts) < 3 else counts[0]
+    curve = np.log(np.maximum(within, within[0] * 1e-9))
+    sag = np.linspace(curve[0], curve[-1], len(curve)) - curve
+    return counts[1 + int(sag[1:-1].argmax())]
+
+
+def numbered_by_size(labels: np.ndarray) -> np.ndarray:
+    """Renumber labels from the largest group down."""
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]

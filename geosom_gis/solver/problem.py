@@ -1,0 +1,21 @@
+"""The problem, prepared once for any number of runs."""
+
+from dataclasses import dataclass
+
+from geosom_gis.geo.neighbors import Neighbors
+from geosom_gis.model.layers import Layers
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The areas' layers and neighbours, and how to run on them."""
+
+    layers: Layers
+    neighbors: Neighbors
+    spatial_weight: float
+    seed: int
+    n_jobs: int | None
+    progress: bool | None
+
+    def __len__(self) -> int:
+        return len(self.layers.geography)

@@ -1,0 +1,1 @@
+"""Lattices and the kernels that train a map, on plain arrays."""

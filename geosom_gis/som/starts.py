@@ -1,0 +1,62 @@
+"""Codebooks to start training from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geosom_gis.som.lattice import Lattice
+from geosom_gis.som.rows import Rows
+
+
+class Spread(NamedTuple):
+    """The rows' mean, and their two principal axes, each as long as its standard deviation."""
+
+    mean: np.ndarray
+    axes: np.ndarray
+
+
+def spread_of(rows: Rows, weights: np.ndarray) -> Spread:
+    """Find the principal plane of the columns that choose winners. A blank counts as the mean."""
+    n_active = len(rows.frame.centre)
+
+    def totals(part: slice) -> np.ndarray:
+        values, weight = rows.values[part], weights[part]
+        if not rows.has_blanks:
+            return np.array([weight @ values, np.full(values.shape[1], weight.sum())])
+        return np.array([weight @ np.nan_to_num(values), weight @ ~np.isnan(values)])
+
+    def products(part: slice) -> np.ndarray:
+        centred = rows.values[part, :n_active] - mean[:n_active]
+        centred *= np.sqrt(weights[part])[:, None]
+        if rows.has_blanks:
+            centred[np.isnan(centred)] = 0
+        return centred.T @ centred
+
+    sums, counts = np.sum(list(rows.each(totals)), axis=0)
+    mean = sums / np.where(counts > 0, counts, 1)
+    variances, vectors = np.linalg.eigh(sum(rows.each(products)) / weights.sum())
+    axes = np.zeros((2, len(mean)))
+    for axis, variance, vector in zip(axes, variances[::-1], vectors.T[::-1], strict=False):
+        # The sign of an eigenvector is arbitrary; fix it, also where its terms are equally large.
+        leading = vector[np.abs(vector).round(6).argmax()]
+        axis[:n_active] = np.sign(leading) * np.sqrt(max(variance, 0)) * vector
+    return Spread(mean, axes)
+
+
+def linear_start(spread: Spread, lattice: Lattice) -> np.ndarray:
+    """Lay the lattice on the principal plane, its long side on the first axis."""
+    places = lattice.positions - lattice.positions.mean(axis=0)
+    if lattice.rows > lattice.cols:
+        places = places[:, ::-1]
+    places = 2 * places / np.maximum(places.max(axis=0), 0.5)
+    return spread.mean + places[:, :1] * spread.axes[0] + places[:, 1:] * spread.axes[1]
+
+
+def random_start(
+    rows: Rows, weights: np.ndarray, spread: Spread, lattice: Lattice, seed: int
+) -> np.ndarray:
+    """Draw rows, distinct ones if there are enough, and fill their blanks with the mean."""
+    few = np.count_nonzero(weights) < len(lattice)
+    rng = np.random.default_rng(seed)
+    drawn = rows.values[rng.choice(len(weights), len(lattice), few, weights / weights.sum())]
+    return np.where(np.isnan(drawn), spread.mean, drawn)
