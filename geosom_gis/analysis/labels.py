@@ -10,7 +10,7 @@ from geosom_gis.model.attributes import find_column
 
 
 def read_labels(frame: pd.DataFrame, labels: Any, rows: np.ndarray) -> tuple[np.ndarray, pd.Index]:
-    """Give a code for each of `rows`, -1 for a null label, and the sorted values behind the codes."""
+    """Give a code for each of `rows`, -1 for a null label, and the codes' sorted values."""
     if not pd.api.types.is_list_like(labels):
         labels = find_column(frame, labels)
     elif isinstance(labels, pd.Series | dict):

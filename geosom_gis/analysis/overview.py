@@ -5,17 +5,20 @@ from typing import TYPE_CHECKING
 import matplotlib.pyplot as plt
 import numpy as np
 import shapely
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from geosom_gis.analysis.summary import headline, key_figures
+from geosom_gis.geo.rings import is_polygonal
 from geosom_gis.plots import charts, choropleth, u_matrix
+from geosom_gis.plots.insets import lay_out
 from geosom_gis.plots.palette import label_colors
 
 if TYPE_CHECKING:
     from geosom_gis.analysis.partition import Partition
 
 _MOST_OUTLINED = 5000  # areas; the outlines of more would hide the colours
-_WIDTH, _CHARTS_HEIGHT = 12.0, 2.9  # inches
+_WIDTH, _CHARTS_HEIGHT = 12.0, 3.1  # inches
 
 
 def colors_of(result: "Partition") -> np.ndarray:
@@ -24,33 +27,40 @@ def colors_of(result: "Partition") -> np.ndarray:
 
 
 def draw_overview(result: "Partition") -> Figure:
-    """Put the choropleth and the U-matrix side by side, over the diagnostics."""
+    """Put the choropleth and the U-matrix side by side, with the diagnostics around them."""
     geography, colors = result._problem.layers.geography, colors_of(result)
-    shapes = geography.surface.flatten(result._diagnostics.shapes)
-    few = len(geography) <= _MOST_OUTLINED
+    layers = [result._diagnostics.shapes]
+    if len(geography) <= _MOST_OUTLINED and is_polygonal(geography.shapes).all():
+        layers.append(geography.shapes)
+    (shapes, *areas), insets = lay_out(geography.surface, geography.shapes, *layers)
     west, south, east, north = shapely.total_bounds(shapes)
-    tallness = (north - south) / (east - west) if east > west else 1.0
-    height = float(np.clip(8.2 * tallness, 3.8, 7.0)) + 0.6
-    figure = plt.figure(figsize=(_WIDTH, height + _CHARTS_HEIGHT), layout="constrained")
-    top, bottom = figure.add_gridspec(2, 1, height_ratios=[height, _CHARTS_HEIGHT], hspace=0.06)
+    figure, axes = _page((north - south) / (east - west) if east > west else 1.0, result.som)
 
-    if result.som is None:
-        ground = figure.add_subplot(top)
-    else:
-        share = float(np.clip(height / tallness / _WIDTH, 0.55, 0.7)) if tallness else 0.7
-        ground, lattice = top.subgridspec(1, 2, width_ratios=[share, 1 - share]).subplots()
-        u_matrix(result.som, _neuron_colors(result, colors), ax=lattice).set_anchor("N")
-    areas = geography.surface.flatten(geography.shapes) if few else None
-    choropleth(shapes, colors, list(result._values), areas=areas, title=headline(result), ax=ground)
-    ground.set_anchor("N")
-
-    left, middle, right = bottom.subgridspec(
-        1, 3, width_ratios=[1.2, 1.1, 0.9], wspace=0.06
-    ).subplots()
-    charts.quotients(result.regions["ipq"], colors, ax=left)
-    charts.moran(result.moran, ax=middle)
-    charts.figures(key_figures(result), ax=right)
+    names, title = list(result._values), headline(result)
+    outlines = areas[0] if areas else None
+    choropleth(shapes, colors, names, areas=outlines, insets=insets, title=title, ax=axes["map"])
+    axes["map"].set_anchor("NW")
+    if result.som is not None:
+        u_matrix(result.som, _neuron_colors(result, colors), ax=axes["som"]).set_anchor("NW")
+    charts.quotients(result.regions["ipq"], colors, ax=axes["ipq"])
+    charts.moran(result.moran, ax=axes["moran"])
+    charts.figures(key_figures(result), ax=axes["figures"])
     return figure
+
+
+def _page(tallness: float, som: object) -> tuple[Figure, dict[str, Axes]]:
+    """Give a tall map the figures beside it, and a wide one the figures under it."""
+    is_tall = bool(tallness > 0.62) or som is None
+    height = float(np.clip(8.0 * tallness + 0.5, 6.0 if is_tall and som else 3.6, 7.2))
+    figure = plt.figure(figsize=(_WIDTH, height + _CHARTS_HEIGHT))
+    figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.1)
+    top, bottom = figure.subfigures(2, 1, height_ratios=[height, _CHARTS_HEIGHT])
+    share = float(np.clip(height / max(tallness, 0.1) / _WIDTH, 0.6, 0.68))
+    ground, side = top.subfigures(1, 2, width_ratios=[share, 1 - share])
+    beside = ["som"] * (som is not None) + ["figures"] * is_tall
+    under = ["ipq", "moran"] + ["figures"] * (not is_tall)
+    axes = ground.subplot_mosaic([["map"]]) | bottom.subplot_mosaic([under])
+    return figure, axes | side.subplot_mosaic([[name] for name in beside])
 
 
 def _neuron_colors(result: "Partition", colors: np.ndarray) -> np.ndarray:

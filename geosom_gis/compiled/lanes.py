@@ -7,10 +7,11 @@ vectoriser, they stay in registers across an inner loop whose length is known on
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
+intrinsic: Any = extending.intrinsic  # its stub does not know that the first argument is dropped
 WIDTH = 16
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 

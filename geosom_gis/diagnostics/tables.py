@@ -149,7 +149,7 @@ class Diagnostics:
             reasons.append("Area and isoperimetric quotient are undefined for points and lines.")
         elif self.geography.surface.source is None:
             reasons.append("area_km2 is undefined: the unit of the coordinates is unknown.")
-        if (split := np.count_nonzero(self.contiguity.n_pieces > 1)) > 0:
+        if (split := int((self.contiguity.n_pieces > 1).sum())) > 0:
             reasons.append(
                 f"Diameter is undefined for {counted(split, 'group')} in several pieces."
             )

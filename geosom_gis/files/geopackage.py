@@ -48,8 +48,8 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
             yield database
     except sqlite3.Error as error:
         raise GeoSOMError(
-            f"Cannot add to the GeoPackage {path}: {error}. It was left as it is. Close any program "
-            "that is editing it, or choose another name."
+            f"Cannot add to the GeoPackage {path}: {error}. It was left as it is. Close any "
+            "program that is editing it, or choose another name."
         ) from error
 
 

@@ -8,7 +8,7 @@ import shapely
 from scipy import sparse
 
 from geosom_gis.geo.rings import is_polygonal, rings_of, runs_of, spans
-from geosom_gis.geo.segments import LOOSE, NO_SEGMENT, compare_runs, pair_segments
+from geosom_gis.geo.segments import CROSSING, LOOSE, NO_SEGMENT, compare_runs, pair_segments
 
 _RUN = 16  # loose segments per entry of the spatial index
 _SLENDER = 12  # a stretch of border is this many times as long as the gap along it is wide
@@ -90,7 +90,8 @@ class Borders:
 
         # An area inside another comes near none of its segments.
         others = np.flatnonzero(~is_polygonal(self.shapes))
-        probes = np.concatenate([shapely.points(ends[starts, :2]), self.shapes[others]])
+        middles = (ends[starts, :2] + ends[starts, 2:]) / 2
+        probes = np.concatenate([shapely.points(middles), self.shapes[others]])
         probe, around = self.tree.query(probes, predicate="intersects")
         inside = np.column_stack([np.append(owner[starts], others)[probe], around])
         inside = np.sort(inside[inside[:, 0] != inside[:, 1]], axis=1)
@@ -102,7 +103,9 @@ class Borders:
         length, gap = (np.bincount(which[: near.sum()], x, len(first)) for x in found[near, 1:].T)
         pairs = pairs[first]
         is_stretch = (length > self.tolerance / 1e3) & (length**2 > _SLENDER * gap)
-        is_stretch[~is_stretch] = self._overlap(pairs[~is_stretch])
+        may_overlap = np.append(found[near, 0] == CROSSING, np.ones(len(inside), dtype=bool))
+        doubtful = (np.bincount(which, may_overlap, len(pairs)) > 0) & ~is_stretch
+        is_stretch[doubtful] = self._overlap(pairs[doubtful])
         return Contacts(pairs, is_stretch)
 
     def _loose_runs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

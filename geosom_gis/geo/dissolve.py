@@ -5,7 +5,10 @@ import shapely
 
 from geosom_gis.compiled.threads import in_threads
 from geosom_gis.geo.borders import Borders
+from geosom_gis.geo.repair import made_valid
 from geosom_gis.geo.rings import is_polygonal
+
+_THREAD = 0.01  # both the isoperimetric quotient, and the width as a share of the next area's
 
 
 def members_of(labels: np.ndarray, n_labels: int) -> list[np.ndarray]:
@@ -42,14 +45,16 @@ def _unite_polygons(
     lines, line_labels = borders.outline_runs(labels)
 
     def cut(members: np.ndarray) -> np.ndarray:
-        return shapely.get_parts(shapely.polygonize([shapely.union_all(lines[members])]))
+        outline = shapely.line_merge(shapely.multilinestrings(lines[members]))
+        return shapely.get_parts(shapely.polygonize([shapely.union_all(outline)]))
 
     cuts = list(in_threads(cut, members_of(line_labels, n_labels), n_jobs))
     faces = np.concatenate(cuts)
     face_labels = np.repeat(np.arange(n_labels), [len(part) for part in cuts])
     face, area = borders.tree.query(shapely.point_on_surface(faces), predicate="intersects")
-    kept = 2 * shapely.area(faces) < borders.tolerance * shapely.length(faces)  # slivers
+    kept = np.ones(len(faces), dtype=bool)
     kept[face] = False
+    kept[kept] = _is_sliver(faces[kept], borders)
     kept[face[labels[area] == face_labels[face]]] = True
 
     own, across = labels[borders.contacts.pairs[borders.contacts.is_stretch].T]
@@ -57,10 +62,21 @@ def _unite_polygons(
     members = members_of(np.where(kept, face_labels, -1), n_labels)
 
     def unite(label: int) -> shapely.Geometry:
-        shape = shapely.union_all(faces[members[label]])
+        shape = shapely.coverage_union_all(faces[members[label]])
+        shape = shape if shape.is_valid else made_valid(shape)
         return _close_gaps(shape, borders.tolerance) if may_have_gaps[label] else shape
 
     return list(in_threads(unite, range(n_labels), n_jobs))
+
+
+def _is_sliver(holes: np.ndarray, borders: Borders) -> np.ndarray:
+    """Tell the gaps left by digitising from lakes: they are hairlines, or threads beside the areas."""
+    area, length = shapely.area(holes), shapely.length(holes)
+    is_sliver = 2 * area < borders.tolerance * length
+    threads = np.flatnonzero(~is_sliver & (4 * np.pi * area < _THREAD * length**2))
+    size = np.sqrt(borders.areas[borders.tree.nearest(shapely.point_on_surface(holes[threads]))])
+    is_sliver[threads] = 2 * area[threads] / length[threads] < _THREAD * size
+    return is_sliver
 
 
 def _close_gaps(shape: shapely.Geometry, width: float) -> shapely.Geometry:
@@ -68,7 +84,7 @@ def _close_gaps(shape: shapely.Geometry, width: float) -> shapely.Geometry:
     closed = shape.buffer(width / 2, join_style="mitre").buffer(-width / 2, join_style="mitre")
     if shape.length - closed.length < width:
         return shape
-    closed = shapely.make_valid(closed, method="structure", keep_collapsed=False)
+    closed = closed if closed.is_valid else made_valid(closed)
     return closed if closed.area >= shape.area * (1 - 1e-9) else shapely.union(shape, closed)
 
 

@@ -110,7 +110,7 @@ class Geography:
         return Borders(self.shapes, self.surface.source_unit, seam)
 
     def shore(self) -> tuple[np.ndarray, np.ndarray]:
-        """Give points, like `points`, wherever an area may be nearest to another, and their areas."""
+        """Give snapped points wherever an area may be nearest to another, and their areas."""
         areas = np.arange(len(self))
         if self.borders is None:
             return self.points, areas

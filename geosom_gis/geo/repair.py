@@ -1,5 +1,7 @@
 """A valid, flat working copy of the user's shapes, still in their CRS."""
 
+from typing import Any
+
 import numpy as np
 import shapely
 from shapely.affinity import translate
@@ -34,14 +36,15 @@ def repair(
     if in_degrees:
         _fit_to_graticule(shapes)
     invalid = ~in_slices(shapely.is_valid, shapes, n_jobs)
-    mended = _valid(shapes[invalid])
+    mended = made_valid(shapes[invalid])
     shapes[invalid] = np.where(
         shapely.is_empty(mended), shapely.centroid(shapely.envelope(shapes[invalid])), mended
     )
     return shapes, invalid
 
 
-def _valid(shapes: np.ndarray) -> np.ndarray:
+def made_valid(shapes: Any) -> Any:
+    """Mend shapes, keeping both halves of a bow-tie and dropping spikes."""
     return shapely.make_valid(shapes, method="structure", keep_collapsed=False)
 
 
@@ -96,6 +99,6 @@ def _enclosed(ring: shapely.LinearRing, west: float) -> shapely.Geometry:
     if on_pole.any() or abs(xy[-1, 0] - xy[0, 0]) > 180:
         pole = np.copysign(90, xy[np.abs(xy[:, 1]).argmax(), 1])
         xy = np.vstack([xy, [xy[-1, 0], pole], [xy[0, 0], pole]])
-    flat, window = _valid(shapely.polygons(xy)), shapely.box(west, -90, west + 360, 90)
+    flat, window = made_valid(shapely.polygons(xy)), shapely.box(west, -90, west + 360, 90)
     pieces = [translate(flat, turn).intersection(window) for turn in (-360, 0, 360)]
     return shapely.union_all([polygon for piece in pieces for polygon in _polygons_in(piece)])

@@ -1,5 +1,7 @@
 """Kernels that match border segments: exactly, and then within a tolerance."""
 
+from typing import Any
+
 import numpy as np
 
 from geosom_gis.compiled.draws import scramble
@@ -8,6 +10,7 @@ from geosom_gis.geo.rings import Rings
 
 LOOSE = -1  # no other segment, or more than one, has the same two ends
 NO_SEGMENT = -2  # the last vertex of a ring, or a repeated one
+NEAR, CROSSING = 1, 2
 
 
 @kernel
@@ -34,7 +37,7 @@ def pair_segments(rings: Rings) -> np.ndarray:
                 continue
             twin[at] = LOOSE
             side[at] = 1 if (codes[at] < codes[at + 1]) == inside_left else -1
-            slot = np.int64(
+            slot: Any = np.int64(
                 (((codes[at] + codes[at + 1]) >> np.uint64(32)) * size) >> np.uint64(32)
             )
             while table[slot] >= 0 and not _same_ends(xy, at, table[slot]):
@@ -77,8 +80,8 @@ def compare_runs(ends: np.ndarray, runs: np.ndarray, tolerance: float) -> np.nda
     """Measure how pairs of runs of segments lie against each other.
 
     `ends` has a row (x0, y0, x1, y1) per segment, and `runs` a row (start, stop, start, stop) per
-    pair. The result's rows are: whether they come within `tolerance`, the length over which they
-    run within it, and the area of the gap along that length.
+    pair. The result's rows are: NEAR if they come within `tolerance` or CROSSING if they cross,
+    the length over which they run within it, and the area of the gap along that length.
     """
     found = np.zeros((len(runs), 3))
     for pair in range(len(runs)):
@@ -96,7 +99,8 @@ def compare_runs(ends: np.ndarray, runs: np.ndarray, tolerance: float) -> np.nda
                     continue
                 near = _clip(low, high, along, run, -tolerance, length + tolerance)
                 if near[0] <= near[1]:
-                    found[pair, 0] = 1
+                    crosses = off * (off + rise) < 0 and 0 < along - run * off / rise < length
+                    found[pair, 0] = max(found[pair, 0], CROSSING if crosses else NEAR)
                 low, high = _clip(low, high, along, run, 0.0, length)
                 if low < high:
                     stretch = abs(run) * (high - low)

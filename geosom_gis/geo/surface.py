@@ -117,7 +117,8 @@ class Surface:
             return np.array([shapely.area(flat) * unit**2, shapely.length(flat) * unit])
         rings = rings_of(shapes)
         rings = rings._replace(xy=reproject(rings.xy, self.source, self._lonlat))
-        return sphere.areas_and_perimeters(rings, len(shapes), self._lonlat.get_geod())
+        geod: Any = self._lonlat.get_geod()
+        return sphere.areas_and_perimeters(rings, len(shapes), geod)
 
     def seam(self, bounds: np.ndarray) -> tuple[float, float] | None:
         """Give the x of the data's left and right edges, if they are one meridian."""

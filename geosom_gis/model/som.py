@@ -13,7 +13,7 @@ from geosom_gis.som.rows import Rows
 
 
 class SOM(MapEstimator):
-    """A self-organising map. It takes values as they are, so scale them first if their units differ.
+    """A self-organising map. It takes values as they are: scale them first if units differ.
 
     Blanks (NaN) have no say in a row's distances and do not move any neuron.
 
@@ -132,8 +132,8 @@ class SOM(MapEstimator):
         if max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > LARGEST:
             row, column = np.argwhere(np.abs(values) > LARGEST)[0]
             raise GeoSOMError(
-                f"Column {self._name(column)!r} holds {values[row, column]} in row {row}: infinity, "
-                "or too near it. Replace it with a number or a blank (NaN)."
+                f"Column {self._name(column)!r} holds {values[row, column]} in row {row}: "
+                "infinity, or too near it. Replace it with a number or a blank (NaN)."
             )
         return Rows(values, values.shape[1], self.n_jobs)
 

@@ -47,7 +47,7 @@ def moran(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     left = shown["I_residual"].to_numpy()
     ax.axvline(0, color=FAINT, lw=0.6)
     ax.hlines(places, left, shown["I_raw"], color="#d5d8dc", lw=2, zorder=1)
-    ax.scatter(shown["I_raw"], places, 28, FAINT, "s", label="attribute", lw=0)
+    ax.scatter(shown["I_raw"], places, 28, FAINT, marker="s", label="attribute", lw=0)
     ax.scatter(left[~low], places[~low], 28, "white", edgecolors=INK, label="residual")
     ax.scatter(left[low], places[low], 28, INK, label="residual, p < 0.05")
     ax.set_yticks(places, [literal(name) for name in shown.index])

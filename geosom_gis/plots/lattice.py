@@ -26,6 +26,7 @@ def u_matrix(
     distances = som.u_matrix().ravel()
     cells = PolyCollection(_cells(som.lattice_, 1), array=distances, cmap=_GREYS, edgecolors="face")
     cells.set_linewidth(0.3)
+    cells.set_clim(distances.min(), np.quantile(distances, 0.98, method="higher"))
     ax.add_collection(cells)
     if colors is not None:
         ax.add_collection(
@@ -35,9 +36,10 @@ def u_matrix(
     ax.autoscale_view()
     ax.set_aspect(1)
     ax.set_axis_off()
+    extend = "max" if cells.get_clim()[1] < distances.max() else "neither"
     height = 0.03 * max(1, som.lattice_.cols / som.lattice_.rows)
     below = ax.inset_axes((0.1, -2 * height, 0.8, height))
-    scale = ax.figure.colorbar(cells, cax=below, orientation="horizontal")
+    scale = ax.figure.colorbar(cells, cax=below, orientation="horizontal", extend=extend)
     scale.set_label("Distance to neighbouring neurons", size=TEXT_SIZE)
     scale.ax.tick_params(labelsize=TEXT_SIZE)
     return ax

@@ -6,12 +6,13 @@ import numpy as np
 import shapely
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
-from matplotlib.patches import Patch, PathPatch
+from matplotlib.patches import Patch, PathPatch, Rectangle
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 
 from geosom_gis.geo.rings import is_polygonal, rings_of
-from geosom_gis.plots.style import INK, TEXT_SIZE, literal, panel
+from geosom_gis.plots.insets import Inset
+from geosom_gis.plots.style import FAINT, INK, TEXT_SIZE, literal, panel
 
 _MOST_IN_LEGEND = 12
 _DETAIL = 4000  # shapes are simplified to this share of the map's width, well under a pixel
@@ -23,13 +24,15 @@ def choropleth(
     names: Sequence[object],
     *,
     areas: np.ndarray | None = None,
+    insets: Sequence[Inset] = (),
     title: str = "Regions",
     ax: Axes | None = None,
 ) -> Axes:
     """Draw projected shapes in their colours, named where there is room, over `areas`' outlines."""
     ax = panel(ax, title)
     shapes, colors = np.asarray(shapes), np.asarray(colors)
-    west, south, east, north = shapely.total_bounds(shapes)
+    frames = [shapely.box(*inset.frame) for inset in insets]
+    west, south, east, north = shapely.total_bounds([*shapes, *frames])
     span = max(east - west, north - south) or 1.0
     polygonal = is_polygonal(shapes)
     simple = shapely.simplify(shapes[polygonal], span / _DETAIL, preserve_topology=False)
@@ -41,7 +44,16 @@ def choropleth(
     ax.add_collection(PathCollection(paths, facecolors="none", edgecolors=INK, linewidths=width))
     xy, owner = shapely.get_coordinates(shapes[~polygonal], return_index=True)
     if len(xy):
-        ax.scatter(*xy.T, s=np.clip(4e4 / len(xy), 1, 150), c=colors[~polygonal][owner], lw=0)
+        ax.scatter(
+            xy[:, 0], xy[:, 1], s=np.clip(4e4 / len(xy), 1, 150), c=colors[~polygonal][owner], lw=0
+        )
+
+    for (left, low, right, high), scale in insets:
+        ax.add_artist(
+            Rectangle((left, low), right - left, high - low, fill=False, ec=FAINT, lw=0.5)
+        )
+        if scale < 0.995:
+            ax.text(left, low, f" {scale:.0%} scale", size=TEXT_SIZE - 2, color=FAINT, va="bottom")
 
     margin = span * (0.04 if len(xy) else 0.01)
     ax.set(xlim=(west - margin, east + margin), ylim=(south - margin, north + margin), aspect=1)

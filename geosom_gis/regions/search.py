@@ -1,4 +1,4 @@
-"""The search for the best regions: a small population, bred by splitting, crossing and annealing."""
+"""The search for the best regions: a small population, split, crossed and annealed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class Search:
     seed: int
 
     def run(self, pieces: np.ndarray, n_jobs: int | None, tick: Callable[[], object]) -> Solution:
-        """Start from the connected pieces of the labels `pieces`. `tick` is called after each trial."""
+        """Start from the connected pieces of the labels `pieces`, and `tick` after each trial."""
         population: list[Solution] = []
         for generation in range(self.plan.generations):
             trials = [_Trial(self, generation, slot) for slot in range(self.plan.width)]

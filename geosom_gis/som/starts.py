@@ -56,7 +56,7 @@ def random_start(
     rows: Rows, weights: np.ndarray, spread: Spread, lattice: Lattice, seed: int
 ) -> np.ndarray:
     """Draw rows, distinct ones if there are enough, and fill their blanks with the mean."""
-    few = np.count_nonzero(weights) < len(lattice)
+    few = int(np.count_nonzero(weights)) < len(lattice)
     rng = np.random.default_rng(seed)
     drawn = rows.values[rng.choice(len(weights), len(lattice), few, weights / weights.sum())]
     return np.where(np.isnan(drawn), spread.mean, drawn)
