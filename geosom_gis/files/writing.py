@@ -118,7 +118,7 @@ def _write(table: pd.DataFrame, path: Path, layer: str, driver: str) -> None:
         # A column called like the key would become the key, and re-sort the rows.
         options = {"FID": free_name("fid", table.columns), "OVERWRITE": "YES"}
         options["GEOMETRY_NAME"] = free_name("geom", table.columns)
-    elif driver == "GeoJSON":
+    elif driver == "GeoJSON" and isinstance(table, gpd.GeoDataFrame):
         options = {"RFC7946": "YES", "COORDINATE_PRECISION": 15}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")  # as in the input

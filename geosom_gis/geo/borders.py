@@ -54,8 +54,8 @@ class Borders:
 
     def queen(self) -> np.ndarray:
         """Give the pairs that share at least a point, some more than once."""
-        across = np.where(self.twin >= 0, self.owner[self.twin], self.twin)
-        corners = np.flatnonzero((across < 0) | (across != np.roll(across, 1)))
+        # Where two outlines run on side by side, no third area can touch.
+        corners = np.flatnonzero((self.twin < 0) | (np.abs(np.diff(self.twin, prepend=-9)) != 1))
         _, corner = np.unique(self.rings.xy[corners].view(complex)[:, 0], return_inverse=True)
         meets = sparse.csr_array((np.ones(len(corner)), (corner, self.owner[corners])))
         return np.vstack([np.transpose((meets.T @ meets).nonzero()), self.contacts.pairs])

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyproj
+import shapely
 
 from geosom_gis.errors import GeoSOMError
 from geosom_gis.geo import sphere
@@ -16,10 +17,10 @@ _ONE_HEMISPHERE = 75.0  # beyond this, pictures are world maps
 _SAMPLES = 500
 
 
-def check_coordinates(source: pyproj.CRS | None, crs: Any, bounds: np.ndarray) -> None:
-    """Refuse coordinates whose meaning is unknown, or that contradict their CRS."""
+def check_coordinates(source: pyproj.CRS | None, crs: Any, bounds: np.ndarray) -> bool:
+    """Tell whether coordinates are degrees. Refuse any that are unknown or contradict their CRS."""
     if isinstance(crs, str) and crs == "planar":
-        return
+        return False
     (west, south), (east, north) = bounds[:, :2].min(axis=0), bounds[:, 2:].max(axis=0)
     could_be_degrees = max(-west, east) <= 360.001 and max(-south, north) <= 90.001
     if source is None and could_be_degrees:
@@ -28,18 +29,20 @@ def check_coordinates(source: pyproj.CRS | None, crs: Any, bounds: np.ndarray) -
             'gdf.set_crs(4326) (--input-crs 4326); if they are flat, pass crs="planar" '
             "(--crs planar)."
         )
-    if source is not None and Surface(source, None).in_degrees and not could_be_degrees:
+    in_degrees = Surface(source, None).in_degrees
+    if source is not None and in_degrees and not could_be_degrees:
         raise GeoSOMError(
             f"The CRS ({source.name}) is in degrees, but x runs from {west:.6g} to {east:.6g} and "
             f"y from {south:.6g} to {north:.6g}. Swap x and y if they are reversed, or name the "
             "true CRS with gdf.set_crs(..., allow_override=True) (--input-crs)."
         )
+    return in_degrees
 
 
 def choose_surface(
-    source: pyproj.CRS | None, crs: Any, bounds: np.ndarray
+    source: pyproj.CRS | None, crs: Any, shapes: np.ndarray
 ) -> tuple[Surface, list[str]]:
-    """Apply the `crs` option to shapes with these bounds, and say what was chosen."""
+    """Apply the `crs` option to valid shapes, and say what was chosen."""
     if not isinstance(crs, str) or crs not in ("auto", "planar"):
         return Surface(source, _given_plane(source, crs)), []
     if source is None:
@@ -47,15 +50,27 @@ def choose_surface(
     if crs == "planar" or source.geodetic_crs is None:
         return Surface(None, None) if source.is_geographic else Surface(source, source), []
 
-    middles = (bounds[:, :2] + bounds[:, 2:]) / 2
-    # Sorted, so that the choice is the same in any row order.
-    middles = middles[np.lexsort(middles.T)]
-    ends = [*middles.argmin(axis=0), *middles.argmax(axis=0)]
-    sample = np.vstack([middles[:: 1 + len(middles) // _SAMPLES], middles[ends]])
-    lonlat = reproject(sample, source, lonlat_of(source))
-    if source.is_projected and _is_sound(source, lonlat):
-        return Surface(source, source), []
-    return _centred_surface(source, lonlat)
+    xy = _sample(shapes)
+    lonlat = reproject(xy, source, lonlat_of(source))
+    vectors = sphere.directions(lonlat)
+    centre = sphere.mean_directions(vectors, np.zeros(len(vectors), int), 1)
+    reach = np.arccos(np.clip(vectors @ centre[0], -1, 1)).max()
+    kept = Surface(source, source)
+    # Data on both sides of a map's edge is undistorted, but much further apart than on the ground.
+    is_whole = np.ptp(xy, axis=0).max() * kept.source_unit < 2.5 * reach * sphere.EARTH_RADIUS + 1e3
+    if source.is_projected and is_whole and _is_sound(source, lonlat):
+        return kept, []
+    return _centred_surface(source, sphere.degrees(centre)[0], np.degrees(reach))
+
+
+def _sample(shapes: np.ndarray) -> np.ndarray:
+    """Give a point in some of the shapes, the outermost included; the same in any row order."""
+    bounds = shapely.bounds(shapes)
+    order = np.lexsort(bounds.T)
+    outermost = order[[*bounds[order, :2].argmin(axis=0), *bounds[order, 2:].argmax(axis=0)]]
+    chosen = order[:: 1 + len(order) // _SAMPLES]
+    chosen = np.append(chosen, outermost[~np.isin(outermost, chosen)])
+    return shapely.get_coordinates(shapely.point_on_surface(shapes[chosen]))
 
 
 def parse_crs(name: str, crs: Any) -> pyproj.CRS:
@@ -89,11 +104,10 @@ def _is_sound(crs: pyproj.CRS, lonlat: np.ndarray) -> bool:
     )
 
 
-def _centred_surface(source: pyproj.CRS, lonlat: np.ndarray) -> tuple[Surface, list[str]]:
-    vectors = sphere.directions(lonlat)
-    centre = sphere.mean_directions(vectors, np.zeros(len(vectors), int), 1)
-    reach = np.degrees(np.arccos(np.clip(vectors @ centre[0], -1, 1))).max()
-    lon, lat = sphere.degrees(centre)[0].round(2) + 0.0
+def _centred_surface(
+    source: pyproj.CRS, centre: np.ndarray, reach: float
+) -> tuple[Surface, list[str]]:
+    lon, lat = centre.round(2) + 0.0
     projection = f"laea +lat_0={lat} +lon_0={lon}" if reach <= _ONE_HEMISPHERE else "eqearth"
     conversion = pyproj.CRS(f"+proj={projection}").coordinate_operation
     plane = pyproj.crs.ProjectedCRS(conversion, geodetic_crs=lonlat_of(source))

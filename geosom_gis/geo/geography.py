@@ -60,12 +60,11 @@ class Geography:
         if not located.any():
             raise GeoSOMError("No row has a geometry. Load the data with its shapes.")
         bounds = shapely.bounds(shapes[located])
-        if like is None:
-            check_coordinates(self.crs, crs, bounds)
+        in_degrees = like[0].in_degrees if like else check_coordinates(self.crs, crs, bounds)
+        shapes, invalid = repair(shapes[located], in_degrees, n_jobs)
         self.surface, self.notices = (
-            (like[0], []) if like else choose_surface(self.crs, crs, bounds)
+            (like[0], []) if like else choose_surface(self.crs, crs, shapes)
         )
-        shapes, invalid = repair(shapes[located], self.surface.in_degrees, n_jobs)
         centroids = self.surface.centroids(shapes, n_jobs)
         extent = np.ptp(centroids, axis=0).max() or 1.0
         self.grid: Grid = like[1] if like else Grid(centroids.min(axis=0), extent / (2**_BITS - 1))

@@ -68,8 +68,9 @@ def _fit_to_graticule(shapes: np.ndarray) -> None:
         parts = [_unwrapped(part, first_meridian) for part in shapely.get_parts(shapes[at])]
         if polygons := _polygons_in(shapely.union_all(parts)):
             shapes[at] = shapely.MultiPolygon(polygons)
-    # Measures join vertices by the shortest way, which a long parallel is not.
-    curved = np.unique(owners[opens & (step[:, 1] == 0) & (step[:, 0] > _LONGEST_PARALLEL)])
+    # Measures join vertices by the shortest way, which the long side of a lon/lat box is not.
+    parallel = opens & (step[:, 1] == 0) & (step[:, 0] > _LONGEST_PARALLEL)
+    curved = np.intersect1d(owners[parallel], owners[opens & (step[:, 0] == 0)])
     shapes[curved] = shapely.segmentize(shapes[curved], _LONGEST_PARALLEL)
 
 

@@ -42,8 +42,8 @@ def lay_out(
     for zone in range(len(zones)):
         own = surface
         if surface.geodesic:  # north is up in each frame
-            bounds = shapely.bounds(exploded[0][0][zone_of[0] == zone])
-            own = choose_surface(surface.source, "auto", bounds)[0] if zone else surface
+            here = exploded[0][0][zone_of[0] == zone]
+            own = choose_surface(surface.source, "auto", here)[0] if zone else surface
         drawn = [own.flatten(p[z == zone]) for (p, _), z in zip(exploded, zone_of, strict=True)]
         if zone == 0:
             main = shapely.total_bounds(drawn[0])
@@ -61,7 +61,7 @@ def _zones(parts: np.ndarray, middles: np.ndarray) -> np.ndarray:
     core = np.ptp(np.quantile(shapely.get_coordinates(middles), [0.05, 0.95], axis=0), axis=0).max()
     large = parts[np.argsort(-shapely.area(parts))[:3000]]
     zones = shapely.get_parts(
-        shapely.union_all(shapely.buffer(shapely.convex_hull(large), core * _GAP, 2))
+        shapely.union_all(shapely.buffer(shapely.convex_hull(large), core * _GAP, quad_segs=2))
     )
     counts = np.bincount(_zone_of(middles, zones), minlength=len(zones))
     zones = zones[np.lexsort([-shapely.area(zones), -counts])]

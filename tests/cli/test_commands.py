@@ -1,0 +1,122 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import geopandas as gpd
+import pytest
+from layouts import CENSUS
+from typer.testing import CliRunner
+
+import geosom_gis as gg
+from geosom_gis.cli.commands import app
+
+GEORGIA = Path(__file__).parents[2] / "data" / "georgia.gpkg"
+COLUMNS = ["--columns", ",".join(CENSUS)]
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def command(*words):
+    return CliRunner().invoke(app, [str(word) for word in words], catch_exceptions=False)
+
+
+def test_regionalize_writes_what_the_library_gives(georgia_regions):
+    run = command(
+        "regionalize", GEORGIA, *COLUMNS, "--regions", 6, "-o", "out.gpkg", "--plot", "out.png"
+    )
+    assert run.exit_code == 0
+    assert run.stdout.startswith(repr(georgia_regions))
+    assert (
+        gpd.read_file("out.gpkg", layer="areas").region.tolist() == georgia_regions.labels.tolist()
+    )
+    assert Path("out.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_options_reach_the_library(georgia):
+    words = "--clusters 4 --spatial-weight 0.5 --scaling robust --neighbors queen --shape 4x5 --epochs 7 --seed 3"
+    report = json.loads(command("cluster", GEORGIA, *COLUMNS, *words.split(), "--json").stdout)
+    options = {"spatial_weight": 0.5, "scaling": "robust", "neighbors": "queen", "random_state": 3}
+    expected = gg.cluster(
+        georgia, CENSUS, n_clusters=4, som=gg.GeoSOM(shape=(4, 5), epochs=7), **options
+    )
+    assert report["scores"] == pytest.approx(expected.scores.to_dict())
+    assert report["n_clusters"] == 4
+
+
+def test_evaluate_reads_our_own_output(georgia_regions):
+    georgia_regions.to_file("out.gpkg")
+    assert "Choose one with --layer" in command("evaluate", "out.gpkg", "--labels", "region").stderr
+    run = command(
+        "evaluate", "out.gpkg", "--layer", "areas", "--labels", "region", *COLUMNS, "--json"
+    )
+    assert json.loads(run.stdout)["scores"]["r2"] == pytest.approx(georgia_regions.scores.r2)
+
+
+def test_undefined_statistics_are_null_in_json():
+    run = command("regionalize", GEORGIA, *COLUMNS, "--regions", 1, "--json", "--progress")
+    assert json.loads(run.stdout, parse_constant=pytest.fail)["scores"]["silhouette"] is None
+    assert "Drawing regions" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([GEORGIA, "--columns", "PctPoor"], "Did you mean 'PctPov'"),
+        ([GEORGIA, "--regions", 500], "more than the 159 areas"),
+        ([GEORGIA, "--regions", "many"], "whole number"),
+        ([GEORGIA, "--plot", "out.txt"], "--plot must end in"),
+        (["missing.shp"], "no file missing.shp"),
+        (["junk.gpkg"], "Cannot read junk.gpkg"),
+        (["junk.parquet"], "Cannot read junk.parquet"),
+    ],
+)
+def test_bad_input_is_one_line_and_writes_nothing(tmp_path, words, message):
+    for name in ("junk.gpkg", "junk.parquet"):
+        Path(name).write_text("not a map")
+    run = command("regionalize", "-o", "out.gpkg", "--plot", "out.png", *words)
+    assert (run.exit_code, run.stdout, run.stderr.count("\n")) == (1, "", 1)
+    assert message in run.stderr
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_the_input_is_never_the_output(georgia):
+    georgia.to_file("in.shp")
+    assert (
+        "replace the input"
+        in command("regionalize", "in.shp", "-o", "./in.shp", "--overwrite").stderr
+    )
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, geosom_gis.cli.commands; print({'numpy', 'pandas'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_stops_within_a_second(tmp_path):
+    words = [
+        "regionalize",
+        GEORGIA,
+        *COLUMNS,
+        "--epochs",
+        "9999999",
+        "--progress",
+        "-o",
+        "out.gpkg",
+    ]
+    with subprocess.Popen(
+        [sys.executable, "-m", "geosom_gis", *words], stderr=subprocess.PIPE
+    ) as run:
+        run.stderr.read(10)
+        start = time.perf_counter()
+        run.send_signal(signal.SIGINT)
+        assert b"Traceback" not in run.communicate()[1]
+    assert time.perf_counter() - start < 1
+    assert run.returncode != 0
+    assert list(tmp_path.iterdir()) == []
