@@ -1,6 +1,6 @@
 """The picture of a whole result."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -54,7 +54,8 @@ def _page(tallness: float, som: object) -> tuple[Figure, dict[str, Axes]]:
     height = float(np.clip(8.0 * tallness + 0.5, 6.0 if is_tall and som else 3.6, 7.2))
     figure = plt.figure(figsize=(_WIDTH, height + _CHARTS_HEIGHT))
     figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.1)
-    top, bottom = figure.subfigures(2, 1, height_ratios=[height, _CHARTS_HEIGHT])
+    halves: Any = figure.subfigures(2, 1, height_ratios=[height, _CHARTS_HEIGHT])
+    top, bottom = halves
     share = float(np.clip(height / max(tallness, 0.1) / _WIDTH, 0.6, 0.68))
     ground, side = top.subfigures(1, 2, width_ratios=[share, 1 - share])
     beside = ["som"] * (som is not None) + ["figures"] * is_tall

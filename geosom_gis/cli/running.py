@@ -3,11 +3,12 @@
 import json
 import re
 import signal
+import sys
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from io import BytesIO
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ _MAP_OPTIONS = ("shape", "epochs", "topology", "neighborhood", "init")
 
 def run(function: str, **given: Any) -> None:
     """Run one of the library's functions on the command's options."""
+    if isinstance(sys.stdout, TextIOWrapper):  # users' names may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
         try:

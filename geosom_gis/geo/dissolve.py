@@ -70,7 +70,7 @@ def _unite_polygons(
 
 
 def _is_sliver(holes: np.ndarray, borders: Borders) -> np.ndarray:
-    """Tell the gaps left by digitising from lakes: they are hairlines, or threads beside the areas."""
+    """Tell digitising gaps from lakes: they are hairlines, or mere threads beside the areas."""
     area, length = shapely.area(holes), shapely.length(holes)
     is_sliver = 2 * area < borders.tolerance * length
     threads = np.flatnonzero(~is_sliver & (4 * np.pi * area < _THREAD * length**2))

@@ -13,7 +13,7 @@ from geosom_gis.regions.search import Plan, Search
 from geosom_gis.solver.count import candidate_counts, knee, numbered_by_size
 from geosom_gis.solver.problem import Problem
 
-_PRICE = 0.08  # of one cut edge at a spatial weight of 1, in units of one area's total variance
+_PRICE = 0.033  # of a cut edge at weight 1 and one area per region, in an area's total variance
 _WORK = 400_000  # trials times areas
 _SMALLEST_THREADED = 1000  # areas; on fewer, threads mostly wait for one another
 
@@ -48,7 +48,8 @@ def _search(problem: Problem, n_regions: int, plan: Plan) -> Search:
     elif weight > 1:
         # A high price alone would shrink all regions but one to single areas.
         values = np.hstack([values, layers.coordinates * np.sqrt((weight - 1) / weight / 2)])
-    price = _PRICE * unit * min(weight, np.sqrt(weight))
+    # Finer areas multiply the sum of squares faster than the cut edges, so edges must cost more.
+    price = _PRICE * unit * min(weight, np.sqrt(weight)) * (len(problem) / n_regions) ** 0.25
     network = network_of(problem.neighbors.graph, values, np.ones(len(problem)), price)
     return Search(network, n_regions, unit, plan, problem.seed)
 

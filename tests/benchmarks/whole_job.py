@@ -15,7 +15,17 @@ import geopandas as gpd
 import numpy as np
 from timing import timed
 
-COLUMNS = "black,hispanic,asian,under5,over65,vacant,owner,median_age,household_size".split(",")
+COLUMNS = [
+    "black",
+    "hispanic",
+    "asian",
+    "under5",
+    "over65",
+    "vacant",
+    "owner",
+    "median_age",
+    "household_size",
+]
 N_REGIONS, ROUNDS = 40, 3
 
 
@@ -82,8 +92,9 @@ def main():
         sorted(run, key=lambda one: one["seconds"])[ROUNDS // 2] for run in runs.values()
     )
     print(
-        f"{theirs['seconds'] / mine['seconds']:.1f} times as fast, at {mine['r2'] / theirs['r2']:.2f} "
-        f"times the R2 and {mine['GB'] / theirs['GB']:.2f} times the memory"
+        f"{theirs['seconds'] / mine['seconds']:.1f} times as fast, "
+        f"at {mine['r2'] / theirs['r2']:.2f} times the R2 "
+        f"and {mine['GB'] / theirs['GB']:.2f} times the memory"
     )
 
 

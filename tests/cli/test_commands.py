@@ -39,7 +39,8 @@ def test_regionalize_writes_what_the_library_gives(georgia_regions):
 
 
 def test_options_reach_the_library(georgia):
-    words = "--clusters 4 --spatial-weight 0.5 --scaling robust --neighbors queen --shape 4x5 --epochs 7 --seed 3"
+    words = "--clusters 4 --spatial-weight 0.5 --scaling robust --neighbors queen"
+    words += " --shape 4x5 --epochs 7 --seed 3"
     report = json.loads(command("cluster", GEORGIA, *COLUMNS, *words.split(), "--json").stdout)
     options = {"spatial_weight": 0.5, "scaling": "robust", "neighbors": "queen", "random_state": 3}
     expected = gg.cluster(

@@ -89,7 +89,8 @@ def test_without_a_crs_possible_degrees_are_refused():
 
 
 def test_an_engineering_crs_is_planar():
-    local = 'ENGCRS["site",EDATUM["x"],CS[Cartesian,2],AXIS["x",east],AXIS["y",north],LENGTHUNIT["metre",1]]'
+    local = 'ENGCRS["site",EDATUM["x"],CS[Cartesian,2],AXIS["x",east],'
+    local += 'AXIS["y",north],LENGTHUNIT["metre",1]]'
     assert as_one(frame(squares(2, 5), local)).regions.area_km2.item() == pytest.approx(0.1)
 
 
