@@ -20,7 +20,12 @@ def read_labels(frame: pd.DataFrame, labels: Any, rows: np.ndarray) -> tuple[np.
             f"labels has shape {np.shape(labels)}, and the data has {len(frame):,} rows. "
             "Give one label per row."
         )
-    codes, values = pd.factorize(pd.Series(labels).iloc[rows], sort=True)
+    try:
+        codes, values = pd.factorize(pd.Series(labels).iloc[rows], sort=True)
+    except TypeError as error:
+        raise GeoSOMError(
+            f"Labels must be single values, such as numbers or text: {error}."
+        ) from error
     if len(values) == 0:
         raise GeoSOMError("Every label is null. Give at least one area a label.")
     return codes, values

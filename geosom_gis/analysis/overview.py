@@ -34,14 +34,14 @@ def draw_overview(result: "Partition") -> Figure:
         layers.append(geography.shapes)
     (shapes, *areas), insets = lay_out(geography.surface, geography.shapes, *layers)
     west, south, east, north = shapely.total_bounds(shapes)
-    figure, axes = _page((north - south) / (east - west) if east > west else 1.0, result.som)
+    figure, axes = _page((north - south) / (east - west) if east > west else 1.0, result._som)
 
     names, title = list(result._values), headline(result)
     outlines = areas[0] if areas else None
     choropleth(shapes, colors, names, areas=outlines, insets=insets, title=title, ax=axes["map"])
     axes["map"].set_anchor("NW")
-    if result.som is not None:
-        u_matrix(result.som, _neuron_colors(result, colors), ax=axes["som"]).set_anchor("NW")
+    if result._som is not None:
+        u_matrix(result._som, _neuron_colors(result, colors), ax=axes["som"]).set_anchor("NW")
     charts.quotients(result.regions["ipq"], colors, ax=axes["ipq"])
     charts.moran(result.moran, ax=axes["moran"])
     charts.figures(key_figures(result), ax=axes["figures"])
@@ -66,12 +66,12 @@ def _page(tallness: float, som: object) -> tuple[Figure, dict[str, Axes]]:
 
 def _neuron_colors(result: "Partition", colors: np.ndarray) -> np.ndarray:
     """Give each neuron the colour of most of its areas."""
-    assert result.som is not None
-    neurons = result.som.labels_[result._problem.layers.geography.rows][result._codes >= 0]
+    assert result._som is not None
+    neurons = result._som.labels_[result._problem.layers.geography.rows][result._codes >= 0]
     codes = neurons * len(colors) + result._codes[result._codes >= 0]
     pairs, counts = np.unique(codes, return_counts=True)
     neuron, label = np.divmod(pairs[np.argsort(-counts, kind="stable")], len(colors))
     taken, first = np.unique(neuron, return_index=True)
-    chosen = np.full(len(result.som.codebook_), "none", dtype=object)
+    chosen = np.full(len(result._som.codebook_), "none", dtype=object)
     chosen[taken] = colors[label[first]]
     return chosen

@@ -1,5 +1,6 @@
 """The result of a run."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -14,6 +15,7 @@ from geosom_gis.analysis import summary
 from geosom_gis.diagnostics.tables import Diagnostics
 from geosom_gis.files.names import free_name
 from geosom_gis.files.writing import check_output, write_layers
+from geosom_gis.geo.dissolve import as_multipart
 from geosom_gis.geo.neighbors import as_libpysal
 from geosom_gis.model.geosom import GeoSOM, map_errors
 from geosom_gis.solver.problem import Problem
@@ -29,11 +31,6 @@ class Partition:
     `regionalize`, `cluster` and `evaluate` make it. It is read-only: each table is computed on
     first use and handed out as a copy. A statistic that is undefined is NaN, and `notices` says
     why.
-
-    Attributes
-    ----------
-    som : GeoSOM or None
-        The fitted map; None from `evaluate`.
     """
 
     _frame: gpd.GeoDataFrame
@@ -42,7 +39,12 @@ class Partition:
     _values: pd.Index
     _kind: str
     _notices: list[str]
-    som: GeoSOM | None
+    _som: GeoSOM | None
+
+    @cached_property
+    def som(self) -> GeoSOM | None:
+        """The fitted map; None from `evaluate`. Refitting it leaves this result as it is."""
+        return deepcopy(self._som)
 
     @property
     def labels(self) -> pd.Series:
@@ -99,9 +101,9 @@ class Partition:
         """Give a copy of the input with the labels and the neurons added."""
         frame = self._frame.copy()
         frame[self._column_names[self._kind]] = self.labels.array
-        if self.som is not None:
-            neurons = pd.Index(np.arange(len(self.som.codebook_)))
-            frame[self._column_names["neuron"]] = _take(neurons, self.som.labels_)
+        if self._som is not None:
+            neurons = pd.Index(np.arange(len(self._som.codebook_)))
+            frame[self._column_names["neuron"]] = _take(neurons, self._som.labels_)
         return frame
 
     def plot(self) -> "Figure":
@@ -118,11 +120,14 @@ class Partition:
         go beside it as ``*_regions`` and ``*_diagnostics``. A write that fails changes nothing.
         """
         check_output(path, overwrite)
+        regions = self.regions.rename_axis(self._column_names[self._kind])
+        regions = regions.set_geometry(as_multipart(regions.geometry.to_numpy()), crs=regions.crs)
         layers = {
             "areas": self.to_frame(),
-            "regions": self.regions.rename_axis(self._column_names[self._kind]),
+            "regions": regions,
+            "diagnostics": summary.as_table(self),
         }
-        return write_layers(path, layers | {"diagnostics": summary.as_table(self)}, overwrite)
+        return write_layers(path, layers, overwrite)
 
     def __repr__(self) -> str:
         return summary.as_text(self)
@@ -143,12 +148,12 @@ class Partition:
 
     @cached_property
     def _map_errors(self) -> dict[str, float]:
-        return {} if self.som is None else map_errors(self.som, self._problem.layers)
+        return {} if self._som is None else map_errors(self._som, self._problem.layers)
 
     @cached_property
     def _column_names(self) -> dict[str, str]:
         taken = [*self._frame.columns, *self._frame.index.names]
-        wanted = [self._kind] if self.som is None else [self._kind, "neuron"]
+        wanted = [self._kind] if self._som is None else [self._kind, "neuron"]
         return {name: free_name(name, taken) for name in wanted}
 
 

@@ -14,7 +14,7 @@ Input = Annotated[
     Path, Argument(metavar="INPUT", help="A GeoPackage, shapefile, GeoJSON or GeoParquet file.")
 ]
 Columns = Annotated[
-    str | None,
+    list[str] | None,
     _option("Data", "Numeric columns, separated by commas.", "--columns", "-c", metavar="A,B,C"),
 ]
 Labels = Annotated[str, _option("Data", "The column that holds the labels.", metavar="COLUMN")]

@@ -4,7 +4,6 @@ import json
 import re
 import signal
 import sys
-import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -46,24 +45,23 @@ def _run(
     as_json: bool,
     **given: Any,
 ) -> str:
-    with _stopping_at_once():
-        from geosom_gis.analysis import summary
-        from geosom_gis.files.reading import read_areas
-        from geosom_gis.files.staging import staged
-        from geosom_gis.geo.crs import parse_crs
+    from geosom_gis.analysis import summary
+    from geosom_gis.files.reading import read_areas
+    from geosom_gis.files.staging import staged
+    from geosom_gis.geo.crs import parse_crs
 
-        _check_outputs(source, output, plot, overwrite)
-        options = _library_options(given)
-        frame = read_areas(source, layer)
-        if input_crs is not None:
-            frame = frame.set_crs(parse_crs("--input-crs", input_crs), allow_override=True)
-        result = getattr(gg, function)(frame, **options)
-        with bar("Scoring and drawing", 2, options["progress"]) as steps:
-            report = summary.as_data(result) if as_json else summary.as_text(result)
-            steps.update()
-            picture = _picture(result, plot) if plot else b""
+    _check_outputs(source, output, plot, overwrite)
+    options = _library_options(given)
+    frame = read_areas(source, layer)
+    if input_crs is not None:
+        frame = frame.set_crs(parse_crs("--input-crs", input_crs), allow_override=True)
+    result = getattr(gg, function)(frame, **options)
+    with bar("Scoring and drawing", 2, options["progress"]) as steps:
+        report = summary.as_data(result) if as_json else summary.as_text(result)
+        steps.update()
+        picture = _picture(result, plot) if plot else b""
 
-    with ExitStack() as pending:  # the picture moves in only once the data has
+    with _interruptible(), ExitStack() as pending:  # the picture moves in only once the data has
         if plot:
             pending.enter_context(staged(plot)).write_bytes(picture)
         files = result.to_file(output, overwrite=overwrite) if output else []
@@ -74,12 +72,9 @@ def _run(
 
 
 @contextmanager
-def _stopping_at_once() -> Iterator[None]:
-    """Let Ctrl-C end the process even inside compiled code. Nothing is written in here."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
+def _interruptible() -> Iterator[None]:
+    """Make Ctrl-C an exception, so that a write can clean up after itself."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         yield
     finally:
@@ -103,10 +98,9 @@ def _check_outputs(source: Path, output: Path | None, plot: Path | None, overwri
 
 def _library_options(given: dict[str, Any]) -> dict[str, Any]:
     options = dict(given)
-    options["columns"] = [
-        name.strip() for name in (given["columns"] or "").split(",") if name.strip()
-    ]
-    if given["columns"] is not None and not options["columns"]:
+    names = ",".join(given["columns"] or []).split(",")
+    options["columns"] = [name.strip() for name in names if name.strip()]
+    if given["columns"] and not options["columns"]:
         raise GeoSOMError("--columns is empty. Name some columns, separated by commas.")
     options["scaling"] = None if given["scaling"].lower() == "none" else given["scaling"]
     for name in ("n_regions", "n_clusters"):

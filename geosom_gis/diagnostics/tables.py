@@ -15,6 +15,7 @@ from geosom_gis.errors import counted, listing
 from geosom_gis.geo.geography import Geography
 from geosom_gis.geo.neighbors import Neighbors
 from geosom_gis.geo.rings import is_polygonal
+from geosom_gis.geo.sphere import EARTH_RADIUS
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ class Diagnostics:
         """One row per label, without the shapes."""
         area, perimeter = self.geography.measure(self.shapes)
         table = self.contiguity.table(self.geography.n_jobs)
-        table.insert(2, "ipq", 4 * np.pi * area / perimeter**2)
+        ipq = 4 * np.pi * area / np.maximum(perimeter, 1e-100) ** 2
+        table.insert(2, "ipq", np.where(self._wraps_globe(area), np.nan, ipq))
         table.insert(3, "area_km2", np.nan if self.geography.surface.source is None else area / 1e6)
         one, other = self.codes[self.neighbors.links.T]
         table["n_links"] = np.bincount(one[(one == other) & (one >= 0)], minlength=len(table))
@@ -143,12 +145,17 @@ class Diagnostics:
             reasons.append("R2 of location is undefined: all areas are in one place.")
         return reasons + self._shape_reasons()
 
+    def _wraps_globe(self, area: np.ndarray) -> np.ndarray:
+        return self.geography.surface.globe & (area > 0.49 * 4 * np.pi * EARTH_RADIUS**2)
+
     def _shape_reasons(self) -> list[str]:
         labels, reasons = self.codes[self._kept], []
         if not np.bincount(labels, is_polygonal(self.geography.shapes[self._kept])).all():
             reasons.append("Area and isoperimetric quotient are undefined for points and lines.")
         elif self.geography.surface.source is None:
             reasons.append("area_km2 is undefined: the unit of the coordinates is unknown.")
+        if self.geography.surface.globe and self._wraps_globe(self.regions["area_km2"] * 1e6).any():
+            reasons.append("The isoperimetric quotient is undefined for half the globe or more.")
         if (split := int((self.contiguity.n_pieces > 1).sum())) > 0:
             reasons.append(
                 f"Diameter is undefined for {counted(split, 'group')} in several pieces."

@@ -10,6 +10,7 @@ from pyogrio.errors import DataLayerError, DataSourceError
 from shapely.errors import ShapelyError
 
 from geosom_gis.errors import GeoSOMError, listing
+from geosom_gis.files.gdal import check_path
 
 _FAILURES = (OSError, ValueError, DataSourceError, DataLayerError, ShapelyError, pa.ArrowException)
 # Otherwise one null turns a column of ids into floats.
@@ -28,7 +29,7 @@ def read_areas(path: Path, layer: str | None = None) -> gpd.GeoDataFrame:
     try:
         if path.suffix.lower() in (".parquet", ".geoparquet"):
             return gpd.read_parquet(path, to_pandas_kwargs={"types_mapper": _NULLABLE.get})
-        return _read_with_gdal(path, layer)
+        return _read_with_gdal(check_path(path), layer)
     except GeoSOMError:
         raise
     except _FAILURES as error:
@@ -46,17 +47,21 @@ def _read_with_gdal(path: Path, layer: str | None) -> gpd.GeoDataFrame:
     if layer not in spatial and (layer is not None or len(spatial) > 1):
         raise GeoSOMError(f"{path} has the layers {listing(spatial, 20)}. Choose one with --layer.")
     layer = layer or spatial[0]
-    is_json = path.suffix.lower() in (".geojson", ".json")
-    has_keys = path.suffix.lower() == ".gpkg"
+    info = pyogrio.read_info(path, layer)
+    options: dict[str, dict[str, object]] = {
+        "GeoJSON": {"fid_as_index": True, "DATE_AS_STRING": "YES"},
+        "GPKG": {"fid_as_index": True},
+        "ESRI Shapefile": {"encoding": None if info["encoding"] == "UTF-8" else info["encoding"]},
+    }
     frame = pyogrio.read_dataframe(
         path,
         layer=layer,
-        fid_as_index=has_keys,
         use_arrow=True,
         arrow_to_pandas_kwargs={"types_mapper": _NULLABLE.get},
         on_invalid="fix",
-        **({"DATE_AS_STRING": "YES"} if is_json else {}),
+        **options.get(info["driver"], {}),
     )
-    # A GeoPackage's keys are the user's data unless they only number the rows.
-    is_numbered = frame.index.astype("int64").equals(pd.RangeIndex(1, len(frame) + 1))
+    # The features' keys are the user's data, unless they only number the rows.
+    keys = frame.index.astype("int64")
+    is_numbered = any(keys.equals(pd.RangeIndex(first, first + len(keys))) for first in (0, 1))
     return frame.reset_index(drop=True) if is_numbered and frame.index.name == "fid" else frame

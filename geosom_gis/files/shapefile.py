@@ -43,17 +43,17 @@ def fit_layers(layers: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
 
 
 def _check_values(column: pd.Series) -> None:
-    present = column.dropna()
+    present = column.dropna().infer_objects()
     if pd.api.types.is_integer_dtype(present):
         lost, fault = (present >= 10**18) | (present <= -(10**17)), "a whole number this long"
     elif pd.api.types.is_float_dtype(present):
         size = np.abs(present)
         lost, fault = (size >= 1e23) | ((size > 0) & (size < 1e-15)), "a number this large or small"
     else:
-        lost = present.astype(str).str.encode("utf-8").map(len) > _TEXT_BYTES
+        lost = present.map(lambda value: len(str(value).encode())).astype(int) > _TEXT_BYTES
         fault = f"text of more than {_TEXT_BYTES} bytes"
     if lost.any():
         raise GeoSOMError(
             f"A shapefile cannot hold {fault}: column {column.name!r} has "
-            f"{str(present[lost].iloc[0])[:30]!r}. Write a .gpkg or .parquet file instead."
+            f"{str(present[lost].iloc[0])[:30]!r}. Write a .parquet or .gpkg file instead."
         )

@@ -60,7 +60,9 @@ def choose_surface(
     is_whole = np.ptp(xy, axis=0).max() * kept.source_unit < 2.5 * reach * sphere.EARTH_RADIUS + 1e3
     if source.is_projected and is_whole and _is_sound(source, lonlat):
         return kept, []
-    return _centred_surface(source, sphere.degrees(centre)[0], np.degrees(reach))
+    return _centred_surface(
+        source, sphere.degrees(centre)[0], np.degrees(reach), lonlat[:, 0].max() > 180
+    )
 
 
 def _sample(shapes: np.ndarray) -> np.ndarray:
@@ -105,10 +107,11 @@ def _is_sound(crs: pyproj.CRS, lonlat: np.ndarray) -> bool:
 
 
 def _centred_surface(
-    source: pyproj.CRS, centre: np.ndarray, reach: float
+    source: pyproj.CRS, centre: np.ndarray, reach: float, runs_to_360: bool
 ) -> tuple[Surface, list[str]]:
     lon, lat = centre.round(2) + 0.0
-    projection = f"laea +lat_0={lat} +lon_0={lon}" if reach <= _ONE_HEMISPHERE else "eqearth"
+    world = f"eqearth +lon_0={180 * runs_to_360}"
+    projection = f"laea +lat_0={lat} +lon_0={lon}" if reach <= _ONE_HEMISPHERE else world
     conversion = pyproj.CRS(f"+proj={projection}").coordinate_operation
     plane = pyproj.crs.ProjectedCRS(conversion, geodetic_crs=lonlat_of(source))
     globe = bool(reach > _ONE_PLANE)

@@ -76,6 +76,10 @@ def _is_sliver(holes: np.ndarray, borders: Borders) -> np.ndarray:
     threads = np.flatnonzero(~is_sliver & (4 * np.pi * area < _THREAD * length**2))
     size = np.sqrt(borders.areas[borders.tree.nearest(shapely.point_on_surface(holes[threads]))])
     is_sliver[threads] = 2 * area[threads] / length[threads] < _THREAD * size
+    # A hole in a single area was drawn on purpose.
+    threads = threads[is_sliver[threads]]
+    around = borders.tree.query(holes[threads], predicate="dwithin", distance=borders.tolerance)[0]
+    is_sliver[threads] = np.bincount(around, minlength=len(threads)) > 1
     return is_sliver
 
 
@@ -86,6 +90,12 @@ def _close_gaps(shape: shapely.Geometry, width: float) -> shapely.Geometry:
         return shape
     closed = closed if closed.is_valid else made_valid(closed)
     return closed if closed.area >= shape.area * (1 - 1e-9) else shapely.union(shape, closed)
+
+
+def as_multipart(shapes: np.ndarray) -> np.ndarray:
+    """Wrap single polygons and points, so that a layer has one type of geometry."""
+    wrappers = {"Polygon": shapely.MultiPolygon, "Point": shapely.MultiPoint}
+    return np.array([wrappers[s.geom_type]([s]) if s.geom_type in wrappers else s for s in shapes])
 
 
 def seam_lines(shapes: np.ndarray, seam: tuple[float, float], tolerance: float) -> np.ndarray:

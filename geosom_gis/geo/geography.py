@@ -75,6 +75,12 @@ class Geography:
 
         if invalid.any():
             self.notices.append(f"Invalid shapes were repaired for {self.named(invalid[order])}.")
+        if 0 < (polygonal := is_polygonal(self.shapes)).sum() < len(self):
+            self.notices.append(
+                f"Most shapes are points or lines, so {self.named(polygonal)} count as points too."
+                if polygonal.mean() < 0.5
+                else f"No surface, and so no part in any outline, for {self.named(~polygonal)}."
+            )
         if not located.all():
             missing = self.index[~located].tolist()
             self.notices.append(
@@ -100,10 +106,14 @@ class Geography:
         restored[self.rows] = values
         return restored
 
+    def places(self) -> np.ndarray:
+        """Give `points`, measured from the centre of the Earth if they are on the globe."""
+        return self.points + self.surface.globe * self.grid.origin / self.grid.step
+
     @cached_property
     def borders(self) -> Borders | None:
-        """The matched outlines, if there are any polygons."""
-        if not is_polygonal(self.shapes).any():
+        """The matched outlines, unless most areas are points or lines."""
+        if is_polygonal(self.shapes).mean() < 0.5:
             return None
         seam = self.surface.seam(shapely.total_bounds(self.shapes))
         return Borders(self.shapes, self.surface.source_unit, seam)

@@ -40,6 +40,9 @@ def find_neighbors(geography: Geography, neighbors: Any, islands: str) -> Neighb
     notice = (
         f"Linked {counted(len(links), 'detached piece')} to the nearest area: {listing(named)}."
     )
+    if geography.borders is not None and len(links) > len(geography) / 4:
+        width = geography.borders.tolerance
+        notice += f" Areas more than {width:.2g} (in the CRS's unit) apart count as detached."
     return Neighbors(graph_of(np.vstack([pairs, links]), len(geography)), links, [notice])
 
 
@@ -67,7 +70,7 @@ def _pairs(geography: Geography, neighbors: Any) -> np.ndarray:
         return _given_pairs(geography, neighbors)
     check_choice("neighbors, unless a libpysal Graph or W,", neighbors, ["rook", "queen"])
     if geography.borders is None:
-        return voronoi_pairs(geography.points, queen=neighbors == "queen")
+        return voronoi_pairs(geography.places(), queen=neighbors == "queen")
     return geography.borders.queen() if neighbors == "queen" else geography.borders.rook()
 
 

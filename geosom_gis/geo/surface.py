@@ -20,9 +20,12 @@ def reproject(xy: np.ndarray, source: Any, target: Any) -> np.ndarray:
         return xy
     transformer = pyproj.Transformer.from_crs(source, target, always_xy=True)
     moved = np.column_stack(transformer.transform(xy[:, 0], xy[:, 1]))
+    for pull in (1e-10, 1e-7, 1e-4):  # rounding puts vertices just off the rim of a world map
+        if (off := ~np.isfinite(moved).all(axis=1)).any():
+            moved[off] = np.column_stack(transformer.transform(*(xy[off] * (1 - pull)).T))
     if not np.isfinite(moved).all():
         raise GeoSOMError(
-            f"Some coordinates cannot be taken from {source.name} to {target.name}. Check that the "
+            f"Some coordinates in {source.name} cannot be reprojected. Check that the "
             "data's CRS is the true one (set_crs corrects it), and that crs= covers the data."
         )
     return moved
@@ -31,6 +34,8 @@ def reproject(xy: np.ndarray, source: Any, target: Any) -> np.ndarray:
 def lonlat_of(crs: pyproj.CRS) -> pyproj.CRS:
     """Give the longitudes and latitudes, in degrees, that `crs` is built on."""
     base = crs.geodetic_crs
+    if base is not None and base.is_derived:  # a rotated pole
+        base = base.source_crs
     if base is not None and base.is_geographic and base.axis_info[0].unit_name == "degree":
         return base
     return pyproj.crs.GeographicCRS(datum=crs.datum)
@@ -108,7 +113,8 @@ class Surface:
 
     def flatten(self, shapes: np.ndarray) -> np.ndarray:
         """Project shapes onto the plane."""
-        return shapely.transform(shapes, lambda xy: reproject(xy, self.source, self.plane))
+        inward = 1 - 1e-9 * self.globe  # longitude 360 would be drawn on the far rim, as 0
+        return shapely.transform(shapes, lambda xy: reproject(xy * inward, self.source, self.plane))
 
     def measure(self, shapes: np.ndarray) -> np.ndarray:
         """Give the shapes' areas and their perimeters, in metres."""

@@ -9,6 +9,7 @@ from geosom_gis.geo import sphere
 from geosom_gis.geo.rings import spans
 
 _GUARDS = 10.0 * np.array([[-1, -1.1], [1.2, -1], [1, 1.3], [-1.4, 1]])
+_TILT = np.array([0.013, 0.021, 0.034])
 _NO_RIDGE = 1e-3  # a ridge shorter than this share of its points' distance is a corner
 _CROWD = 8  # a point is linked to at most this many of the points that coincide at one place
 
@@ -34,7 +35,9 @@ def _flat(points: np.ndarray) -> np.ndarray:
     """Scale to about one unit; from the globe stereographically, which keeps circles."""
     if points.shape[1] == 3:
         vectors = points / np.linalg.norm(points, axis=1, keepdims=True)
-        up = sphere.mean_directions(vectors, np.zeros(len(points), int), 1)
+        # Tilted, so that no point of a regular pattern lies opposite and goes to infinity.
+        up = sphere.mean_directions(vectors, np.zeros(len(points), int), 1) + _TILT
+        up /= np.linalg.norm(up)
         points = vectors @ np.vstack(sphere.tangents(up)).T / np.maximum(1 + vectors @ up.T, 1e-6)
     return (points - (points.min(axis=0) + points.max(axis=0)) / 2) / np.ptp(points, axis=0).max()
 

@@ -111,10 +111,6 @@ def fit_scaling(
         else:
             state = "constant" if len(present) else "wholly blank"
             notices.append(f"Column {name!r} is {state}, and was set aside.")
-    if names and not kept:
-        raise GeoSOMError(
-            f"Every column is constant or blank: {listing(names)}. Choose columns that vary."
-        )
     return Scaling(kept, *np.reshape(figures, (-1, 2)).T), notices
 
 

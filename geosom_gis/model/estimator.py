@@ -146,7 +146,10 @@ def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     """Give one weight per row, 1 by default."""
     if sample_weight is None:
         return np.ones(n_rows)
-    weights = np.array(sample_weight, dtype=float)
+    try:
+        weights = np.array(sample_weight, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise GeoSOMError(f"sample_weight must hold one number per row: {error}.") from error
     if weights.shape != (n_rows,):
         raise GeoSOMError(f"sample_weight must have shape ({n_rows},); got {weights.shape}.")
     if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):

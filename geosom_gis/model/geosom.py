@@ -6,7 +6,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from geosom_gis.errors import GeoSOMError
+from geosom_gis.errors import GeoSOMError, listing
 from geosom_gis.model.estimator import MapEstimator, check_weights, mean_distance
 from geosom_gis.model.layers import Layers, apply_layers, fit_layers
 from geosom_gis.som.rows import Rows
@@ -143,6 +143,10 @@ def train_on(
     som: GeoSOM, layers: Layers, weights: np.ndarray, least_neurons: int = 1
 ) -> np.ndarray:
     """Fit a map to prepared layers, and give the areas' neurons in the layers' order."""
+    if layers.names and not layers.encoding.scaling.names:
+        raise GeoSOMError(
+            f"Every column is constant or blank: {listing(layers.names)}. Choose columns that vary."
+        )
     # Where location has no say, it must not set the order of the sums either.
     order = slice(None) if layers.encoding.spatial else np.lexsort([weights, *layers.attributes.T])
     rows = Rows(layers.features[order], layers.n_active, som.n_jobs)

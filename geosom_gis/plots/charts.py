@@ -25,7 +25,7 @@ def quotients(
     ax.bar(places, ipq.iloc[order], 0.8 if named else 1, color=np.asarray(colors)[order])
     ax.axhline(ipq.mean(), color=INK, lw=0.8, ls="--", label=f"mean {ipq.mean():.2f}")
     ax.legend(fontsize=TEXT_SIZE, frameon=False, loc="upper right")
-    names = [literal(name, 10) for name in ipq.index[order]] if named else []
+    names = [literal(name, 16) for name in ipq.index[order]] if named else []
     crowded = sum(len(name) + 1 for name in names) > 44
     ax.set_xticks(places[: len(names)], names, rotation=90 * crowded, size=TEXT_SIZE - crowded)
     ax.set_xlabel("" if named else f"{len(ipq):,} in all, roundest first", size=TEXT_SIZE)
@@ -50,7 +50,8 @@ def moran(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.scatter(shown["I_raw"], places, 28, FAINT, marker="s", label="attribute", lw=0)
     ax.scatter(left[~low], places[~low], 28, "white", edgecolors=INK, label="residual")
     ax.scatter(left[low], places[low], 28, INK, label="residual, p < 0.05")
-    ax.set_yticks(places, [literal(name) for name in shown.index])
+    ax.set_yticks(places, [literal(name, 30) for name in shown.index])
+    ax.locator_params(axis="x", nbins=5)
     ax.set_ylim(len(shown) - 0.5, -0.5)
     ax.legend(
         loc="upper center",

@@ -62,10 +62,10 @@ def choropleth(
     if len(shapes) <= _MOST_IN_LEGEND:
         ax.legend(
             [Patch(color=color) for color in colors],
-            [literal(name, 14) for name in names],
+            [literal(name, 36) for name in names],
             loc="upper center",
             bbox_to_anchor=(0.5, 0),
-            ncols=len(shapes) if max(len(str(name)) for name in names) < 3 else 4,
+            ncols=max(2, 70 // (max(len(str(name)) for name in names) + 5)),
             fontsize=TEXT_SIZE,
             frameon=False,
             handlelength=1,
@@ -88,7 +88,7 @@ def _name_shapes(ax: Axes, shapes: np.ndarray, names: np.ndarray, span: float) -
     circles = shapely.maximum_inscribed_circle(shapes[large], span / 500)
     room, placed = shapely.length(circles), np.empty((0, 3))
     for at in np.argsort(-room)[: np.count_nonzero(room > span / 200)]:
-        (x, y), name = circles[at].coords[0], literal(names[large[at]], 14)
+        (x, y), name = circles[at].coords[0], literal(names[large[at]], 20)
         half = span / 130 * (len(name) + 0.5)
         apart = (abs(placed[:, 0] - x) > placed[:, 2] + half) | (abs(placed[:, 1] - y) > span / 40)
         if apart.all():

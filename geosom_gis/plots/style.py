@@ -23,4 +23,6 @@ def panel(ax: Axes | None, title: str) -> Axes:
 def literal(name: Hashable, most: int = 22) -> str:
     """Shorten a user's text, and keep matplotlib from reading it as a formula."""
     text = str(name)
-    return (text if len(text) <= most else text[: most - 1] + "…").replace("$", r"\$")
+    if len(text) > most:  # names of a family differ at either end
+        text = text[: most // 2] + "…" + text[-(most // 2) :]
+    return text.replace("$", r"\$")

@@ -121,3 +121,8 @@ def test_ctrl_c_stops_within_a_second(tmp_path):
     assert time.perf_counter() - start < 1
     assert run.returncode != 0
     assert list(tmp_path.iterdir()) == []
+
+
+def test_repeated_column_options_add_up():
+    run = command("regionalize", GEORGIA, "-c", "PctPov", "-c", "PctBach,PctEld", "-n", 3, "--json")
+    assert list(json.loads(run.stdout)["moran"]) == ["PctPov", "PctBach", "PctEld"]

@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from datetime import date
 
 import geopandas as gpd
 import pandas as pd
@@ -137,3 +138,49 @@ def test_impossible_outputs_are_refused(tmp_path, name, message):
     with pytest.raises(gg.GeoSOMError, match=message):
         result_for(frame(squares(2, 2), None)).to_file(tmp_path / name)
     assert contents(tmp_path) == {}
+
+
+def test_types_survive_in_a_geopackage(tmp_path):
+    columns = {
+        "day": [date(2020, 1, 2), None] * 2,
+        "blob": [b"\x89PNG", None] * 2,
+        "big": pd.array([2**53 + 1, None] * 2, "int64[pyarrow]"),
+        "boxed": pd.array([2**53 + 1, None] * 2, object),
+        "flag": [True, None] * 2,
+        "kind": pd.Categorical(["x", None] * 2),
+        "moment": pd.to_datetime(["2020-06-01 12:00", None] * 2).tz_localize("Asia/Tokyo"),
+    }
+    gdf = grid(2, 2, **columns, band=pd.cut([1, 2, 3, 4], [0, 2, 4]))
+    result_for(gdf).to_file(tmp_path / "out.gpkg")
+    back = read_areas(tmp_path / "out.gpkg", "areas")
+    assert [back[name][0] for name in columns] == [gdf[name][0] for name in columns]
+    assert back.loc[1, list(columns)].isna().all()
+    assert back["band"][0] == "(0, 2]"
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_ranges_as_labels(tmp_path, suffix):
+    files = gg.evaluate(grid(2, 2), ["a"], pd.cut([1, 2, 3, 4], [0, 2, 4])).to_file(
+        tmp_path / f"O{suffix.upper()}"
+    )
+    assert all(file.exists() for file in files)
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        ({"A": 1}, "'a', 'A' apart"),
+        ({"x": [1, "b"] * 2}, "one type"),
+        ({"x": 2**63}, "one type"),
+        ({"x": pd.Timedelta(1)}, "cannot hold"),
+    ],
+)
+def test_a_geopackage_refuses_what_it_would_alter(tmp_path, column, message):
+    with pytest.raises(gg.GeoSOMError, match=message):
+        result_for(grid(2, 2, **column)).to_file(tmp_path / "out.gpkg")
+    assert contents(tmp_path) == {}
+
+
+def test_a_name_that_gdal_would_misread_is_refused(tmp_path):
+    with pytest.raises(gg.GeoSOMError, match="'!'"):
+        result_for(grid(2, 2)).to_file(tmp_path / "final!v2.shp")

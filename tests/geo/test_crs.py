@@ -1,3 +1,4 @@
+import geopandas as gpd
 import numpy as np
 import pyproj
 import pytest
@@ -112,3 +113,16 @@ def test_a_given_crs_is_where_things_are_measured(georgia):
 def test_contradictions_are_refused(source, crs, message):
     with pytest.raises(gg.GeoSOMError, match=message):
         as_one(frame(squares(2, 2), source), crs=crs)
+
+
+@pytest.mark.parametrize("crs", ["ESRI:54030", "ESRI:54009"])
+def test_world_projections_are_measured_up_to_their_rim(reference, crs):
+    world = frame(gpd.read_file(reference / "real" / "naturalearth_lowres.shp").geometry, 4326)
+    expected = as_one(world).regions.area_km2.item()
+    assert as_one(world.to_crs(crs)).regions.area_km2.item() == pytest.approx(expected, rel=0.01)
+
+
+def test_a_rotated_pole():
+    flat = town(10, 50, 4)
+    rotated = flat.to_crs("+proj=ob_tran +o_proj=longlat +o_lat_p=40 +lon_0=10 +datum=WGS84")
+    assert as_one(rotated).regions.area_km2.item() == pytest.approx(1600, rel=0.005)

@@ -79,3 +79,8 @@ def test_points_dissolve_to_points_without_a_quotient():
     assert result.regions.count_geometries().item() == 9
     assert np.isnan(result.scores["mean_ipq"])
     assert any("undefined for points" in notice for notice in result.notices)
+
+
+def test_a_canal_inside_one_area_is_kept():
+    cell = shapely.box(0, 0, 1000, 1000) - shapely.box(50, 500, 950, 502)
+    assert as_one(frame([cell])).regions.geometry.item().equals(cell)

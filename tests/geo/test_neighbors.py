@@ -1,4 +1,5 @@
 from importlib.metadata import distribution
+from itertools import combinations
 
 import geopandas as gpd
 import numpy as np
@@ -7,6 +8,7 @@ import shapely
 from layouts import as_one, frame, grid, neighbor_pairs, pairs_of, squares
 from libpysal.graph import Graph
 from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial import ConvexHull
 
 import geosom_gis as gg
 
@@ -156,3 +158,26 @@ def test_a_users_graph_is_matched_by_index(as_w):
     assert used.unique_ids.tolist() == gdf.index.tolist()
     with pytest.raises(gg.GeoSOMError, match="not in the index: 'id15'"):
         as_one(gdf[:15], neighbors=graph)
+
+
+@pytest.mark.parametrize("n_points", [2, 400])
+def test_points_on_the_globe_are_neighbours_on_their_hull(n_points):
+    vectors = np.random.default_rng(0).normal(size=(n_points, 3))
+    vectors = (
+        vectors / np.linalg.norm(vectors, axis=1)[:, None]
+        if n_points > 2
+        else np.eye(3)[[0, 0]] * [[1], [-1]]
+    )
+    x, y, z = vectors.T
+    found = neighbor_pairs(
+        frame(shapely.points(np.degrees([np.arctan2(y, x), np.arcsin(z)]).T), 4326)
+    )
+    facets = np.sort(ConvexHull(vectors).simplices).tolist() if n_points > 2 else [[0, 1]]
+    hull = {pair for facet in facets for pair in combinations(facet, 2)}
+    assert found <= hull
+    assert len(found) > 0.98 * len(hull)
+
+
+def test_a_polygon_among_points_counts_as_a_point():
+    points = shapely.centroid(cells := squares(4, 4))
+    assert neighbor_pairs(frame([cells[0], *points[1:]])) == neighbor_pairs(frame(points))

@@ -59,3 +59,13 @@ def test_users_text_is_not_a_formula():
 @pytest.mark.parametrize("shapes", [squares(1, 1), shapely.points([[0, 0], [0, 9], [0, 20]])])
 def test_degenerate_layers_still_draw(shapes):
     assert "Compactness" in Picture(gg.regionalize(frame(shapes), n_regions=1)).axes
+
+
+@pytest.mark.parametrize("west", [-180, 0])
+def test_a_world_map_is_not_smeared(west):
+    world = frame(squares(6, 12, 30, (west, -90)), 4326)
+    picture = Picture(gg.evaluate(world, ["a"], np.arange(72) % 12 // 4))
+    equator = np.column_stack([np.arange(-11, 12, 2) * 1.43e6, np.full(12, 1.5e6)])
+    colors = picture.colors("3 regions of 72 areas", equator).reshape(3, 4)
+    assert [len(set(row)) for row in colors] == [1, 1, 1]
+    assert len(set(colors.ravel())) == 3
