@@ -29,7 +29,7 @@ def check_count(name: str, value: Any, least: int = 1) -> int:
 
 def check_amount(name: str, value: Any) -> float:
     """Refuse an option that is not a finite number from 0 up."""
-    if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
         raise GeoSOMError(f"{name} must be a finite number from 0 up; got {value!r}.")
     return float(value)
 
@@ -43,6 +43,15 @@ def listing(items: Iterable[Any], most: int = 8) -> str:
     items = list(items)
     shown = ", ".join(repr(item) for item in items[:most])
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def figure(number: float) -> str:
+    """Write an amount with the digits that matter.
+
+    >>> figure(1040.0), figure(3236.6666), figure(0.000125)
+    ('1,040', '3,236.667', '0.000125')
+    """
+    return f"{number:,.7g}" if number < 1e6 else f"{number:,.2f}".removesuffix(".00")
 
 
 def counted(number: int, noun: str) -> str:

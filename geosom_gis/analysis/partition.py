@@ -11,7 +11,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from geosom_gis.analysis import summary
+from geosom_gis.analysis import summary, zones
 from geosom_gis.diagnostics.tables import Diagnostics
 from geosom_gis.files.names import free_name
 from geosom_gis.files.writing import check_output, write_layers
@@ -19,6 +19,7 @@ from geosom_gis.geo.dissolve import as_multipart
 from geosom_gis.geo.neighbors import as_libpysal
 from geosom_gis.model.geosom import GeoSOM, map_errors
 from geosom_gis.solver.problem import Problem
+from geosom_gis.solver.rules import Rules
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,6 +41,7 @@ class Partition:
     _kind: str
     _notices: list[str]
     _som: GeoSOM | None
+    _rules: Rules | None = None
 
     @cached_property
     def som(self) -> GeoSOM | None:
@@ -58,12 +60,29 @@ class Partition:
 
         `ipq` is the isoperimetric quotient; `main_share` the share of the areas in the largest
         piece; `join_ratio` the share of the areas' neighbours that are inside; `diameter` the
-        longest shortest path, in steps; `n_links` the links to islands that it holds.
+        longest shortest path, in steps; `n_links` the links to islands that it holds. Each
+        column with a size rule adds its total, and `within` the region's group.
         """
-        table = self._diagnostics.regions.set_axis(self._values.rename(self._kind))
         return gpd.GeoDataFrame(
-            table.copy(), geometry=self._diagnostics.shapes.copy(), crs=self._frame.crs
+            self._table.copy(), geometry=self._diagnostics.shapes.copy(), crs=self._frame.crs
         )
+
+    @property
+    def links(self) -> pd.DataFrame:
+        """The pairs of index values that were linked to join detached pieces."""
+        one, other = map(self._problem.layers.geography.ids, self._problem.neighbors.links.T)
+        return pd.DataFrame({"area": one.to_flat_index(), "neighbor": other.to_flat_index()})
+
+    @property
+    def moved(self) -> pd.DataFrame:
+        """The areas whose label differs from `start`, with both labels. Empty without a `start`."""
+        labels = self.labels
+        if self._rules is None or self._rules.start is None:
+            return pd.DataFrame({"start": labels, self._kind: labels}).iloc[:0]
+        geography = self._problem.layers.geography
+        before = _take(self._rules.names, geography.restore(self._rules.start, -1))
+        table = pd.DataFrame({"start": before, self._kind: labels.array}, labels.index)
+        return table[geography.restore(zones.moved(self._rules, self._codes, self._values), False)]
 
     @property
     def residuals(self) -> pd.DataFrame:
@@ -95,6 +114,9 @@ class Partition:
             if wanted != given
         ]
         found = [*self._problem.layers.notices, *self._problem.neighbors.notices]
+        if self._rules is not None:
+            geography = self._problem.layers.geography
+            found = zones.rule_notices(geography, self._rules, self._codes, self._values) + found
         return [*self._notices, *found, *renamed, *self._diagnostics.reasons]
 
     def to_frame(self) -> gpd.GeoDataFrame:
@@ -142,9 +164,18 @@ class Partition:
             layers.geography,
             problem.neighbors,
             layers.attributes,
+            layers.weights,
             layers.encoding.scaling.names,
         )
         return Diagnostics(*areas, self._codes, problem.seed, problem.progress)
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
+        table = self._diagnostics.regions
+        if self._rules is not None:
+            taken = [*table.columns, *self._column_names.values(), self._kind, "label", "geometry"]
+            table = table.join(zones.rule_columns(self._rules, self._codes, taken))
+        return table.set_axis(self._values.rename(self._kind))
 
     @cached_property
     def _map_errors(self) -> dict[str, float]:

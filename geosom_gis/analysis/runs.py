@@ -1,26 +1,25 @@
 """`regionalize`, `cluster` and `evaluate`."""
 
+from collections.abc import Hashable, Mapping
 from typing import Any, Literal
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
-from geosom_gis.analysis.labels import read_labels
 from geosom_gis.analysis.partition import Partition
-from geosom_gis.compiled.draws import as_seed
-from geosom_gis.errors import GeoSOMError, counted
-from geosom_gis.geo.neighbors import find_neighbors
-from geosom_gis.model.attributes import column_names
+from geosom_gis.analysis.setup import Setup
+from geosom_gis.errors import counted
 from geosom_gis.model.geosom import GeoSOM, train_on
-from geosom_gis.model.layers import fit_layers
+from geosom_gis.model.labels import read_labels
 from geosom_gis.solver.count import asked_count
-from geosom_gis.solver.problem import Problem
-from geosom_gis.solver.regions import find_regions, least_regions
+from geosom_gis.solver.naming import name_regions
+from geosom_gis.solver.regions import plan_zoning
+from geosom_gis.solver.rules import RuleOptions, read_rules
 
 Scaling = Literal["standard", "robust", "minmax", "variance"] | None
 Islands = Literal["link", "separate", "raise"]
+Totals = Mapping[Any, float] | None
 _NEURONS_PER_CLUSTER = 4
 
 
@@ -28,10 +27,23 @@ def regionalize(
     gdf: gpd.GeoDataFrame,
     columns: Any = None,
     *,
-    n_regions: int | Literal["auto"] = "auto",
+    n_regions: int | Literal["auto", "max"] = "auto",
     spatial_weight: float = 1.0,
+    effort: Literal["quick", "normal", "thorough"] = "normal",
+    min_total: Totals = None,
+    max_total: Totals = None,
+    min_areas: int | None = None,
+    balance: Totals = None,
+    within: Any = None,
+    undersized: Literal["raise", "merge", "flag"] = "raise",
+    together: Any = None,
+    fixed: Mapping[Any, Any] | None = None,
+    start: Any = None,
     neighbors: Any = "rook",
     islands: Islands = "link",
+    links: Any = None,
+    exclude: Any = None,
+    weight_by: Hashable | None = None,
     crs: Any = "auto",
     scaling: Scaling = "standard",
     som: GeoSOM | None = None,
@@ -42,7 +54,8 @@ def regionalize(
     """Divide areas into connected regions that are alike inside.
 
     Every area with a geometry gets a region, whatever its blanks. Regions are numbered from the
-    largest down, and do not depend on the order of the rows or the number of threads.
+    largest down, and do not depend on the order of the rows or the number of threads. Every rule
+    holds in the result; otherwise the call raises a `GeoSOMError` that says what to loosen.
 
     Parameters
     ----------
@@ -50,14 +63,40 @@ def regionalize(
         Polygons or points. It is not changed.
     columns : list, optional
         The numeric columns to be alike in. With none, regions follow shape and size alone.
-    n_regions : int or "auto"
-        "auto" takes the knee of the fit curve.
+    n_regions : int, "auto" or "max"
+        "auto" takes the knee of the fit curve, or the number in `start`. "max" makes as many as
+        the minimums allow.
     spatial_weight : float
         How much geography counts: 0 asks for the best fit alone, more gives rounder regions.
+    effort : "quick", "normal" or "thorough"
+        How much to search. It is counted in work, so results repeat under any load.
+    min_total, max_total : dict, optional
+        Bounds on each region's sum of any columns, as in ``{"population": 20_000}``. A blank is 0.
+    min_areas : int, optional
+        The fewest areas in a region.
+    balance : dict, optional
+        ``{"population": 0.02}`` keeps each region within 2% of an equal share.
+    within : column name, Series or array, optional
+        Groups, such as states, whose borders no region crosses.
+    undersized : "raise", "merge" or "flag"
+        For a group below a minimum: refuse, cross as few borders as possible, or make it one
+        region and mark that in `regions`.
+    together : column name, Series or array, optional
+        Areas with the same value share a region. A blank ties nothing.
+    fixed : dict, optional
+        Index values, each with the label of the region that it must be in.
+    start : column name, Series or array, optional
+        Existing districts to improve. They keep their names, and `moved` lists the changes.
     neighbors : "rook", "queen", or a libpysal Graph or W
         Rook needs a stretch of shared border, queen a point. A graph is matched by index.
     islands : "link", "separate" or "raise"
         Join each detached piece to its nearest area, give it regions of its own, or refuse.
+    links : list of pairs, optional
+        Index values that are neighbours too, as across a bridge.
+    exclude : index values, a mask, or the name of a column of flags, optional
+        Rows, such as lakes, that get no region and have no part in any figure.
+    weight_by : column name, optional
+        Areas count by this column in the map, the fit and the scores. A blank is 0.
     crs : "auto", "planar" or a projected CRS
         Where to measure. Results are always in the CRS of `gdf`.
     scaling : "standard", "robust", "minmax", "variance" or None
@@ -77,13 +116,13 @@ def regionalize(
     >>> result.regions["n_pieces"].tolist()
     [1, 1, 1, 1]
     """
-    layer_options = columns, spatial_weight, scaling, crs
-    problem = _prepare(gdf, layer_options, neighbors, islands, random_state, n_jobs, progress)
-    count = asked_count("n_regions", n_regions, len(problem))
-    least_regions(problem, count)
-    som = _map_for(som, layer_options, problem)
-    neurons = train_on(som, problem.layers, np.ones(len(problem)))
-    return _found(gdf, problem, find_regions(problem, neurons, count), "region", count, som)
+    setup, options = Setup.of(locals()), RuleOptions(*map(locals().get, RuleOptions._fields))
+    problem = setup.prepare(gdf, options)
+    zoning = plan_zoning(problem, read_rules(gdf, problem, options, n_regions), effort)
+    som = setup.map_for(som, problem)
+    codes, values = name_regions(zoning.solve(train_on(som, problem.layers)), zoning.rules)
+    notices = _choice(len(values), "region", zoning.rules.count)
+    return Partition(gdf.copy(), problem, codes, values, "region", notices, som, zoning.rules)
 
 
 def cluster(
@@ -94,6 +133,9 @@ def cluster(
     spatial_weight: float = 1.0,
     neighbors: Any = "rook",
     islands: Islands = "link",
+    links: Any = None,
+    exclude: Any = None,
+    weight_by: Hashable | None = None,
     crs: Any = "auto",
     scaling: Scaling = "standard",
     som: GeoSOM | None = None,
@@ -104,7 +146,7 @@ def cluster(
     """Group the neurons of a GeoSOM into clusters, which may be scattered on the ground.
 
     The options are those of `regionalize`. At `spatial_weight` 1 location counts as much as all
-    the columns together, and at 0 not at all. `neighbors` and `islands` serve the diagnostics only.
+    the columns together, and at 0 not at all. The neighbours serve the diagnostics only.
 
     Examples
     --------
@@ -114,15 +156,15 @@ def cluster(
     """
     from geosom_gis.solver.clusters import find_clusters  # sklearn.cluster is slow to import
 
-    layer_options = columns, spatial_weight, scaling, crs
-    problem = _prepare(gdf, layer_options, neighbors, islands, random_state, n_jobs, progress)
-    count = asked_count("n_clusters", n_clusters, len(problem))
-    som = _map_for(som, layer_options, problem)
-    neurons = train_on(
-        som, problem.layers, np.ones(len(problem)), _NEURONS_PER_CLUSTER * (count or 1)
-    )
+    setup = Setup.of(locals())
+    problem = setup.prepare(gdf)
+    count = asked_count("n_clusters", n_clusters, len(problem), ["auto"])
+    som = setup.map_for(som, problem)
+    neurons = train_on(som, problem.layers, _NEURONS_PER_CLUSTER * (count or 1))
     codes = find_clusters(problem, som.codebook_, neurons, count)
-    return _found(gdf, problem, codes, "cluster", count, som)
+    values = pd.Index(np.arange(codes.max() + 1))
+    notices = _choice(len(values), "cluster", n_clusters)
+    return Partition(gdf.copy(), problem, codes, values, "cluster", notices, som)
 
 
 def evaluate(
@@ -132,6 +174,9 @@ def evaluate(
     *,
     neighbors: Any = "rook",
     islands: Islands = "link",
+    links: Any = None,
+    exclude: Any = None,
+    weight_by: Hashable | None = None,
     crs: Any = "auto",
     scaling: Scaling = "standard",
     random_state: Any = 0,
@@ -151,60 +196,17 @@ def evaluate(
     >>> evaluate(town, ["S"], town["S"] > 500).regions["n_pieces"].to_dict()
     {False: 1, True: 2}
     """
-    layer_options = columns, 1.0, scaling, crs
-    problem = _prepare(gdf, layer_options, neighbors, islands, random_state, n_jobs, progress)
+    problem = Setup.of(locals() | {"spatial_weight": 1.0}).prepare(gdf)
     geography = problem.layers.geography
-    codes, values = read_labels(gdf, labels, geography.rows)
+    codes, values = read_labels(gdf, labels, geography.rows, "labels")
     unlabelled = f"No label, and so no part in the diagnostics, for {geography.named(codes < 0)}."
     notices = [unlabelled] if (codes < 0).any() else []
     return Partition(gdf.copy(), problem, codes, values, "region", notices, None)
 
 
-def _prepare(
-    gdf: gpd.GeoDataFrame,
-    layer_options: tuple[Any, float, Scaling, Any],
-    neighbors: Any,
-    islands: Islands,
-    random_state: Any,
-    n_jobs: int | None,
-    progress: bool | None,
-) -> Problem:
-    seed = as_seed(random_state)
-    layers = fit_layers(gdf, *layer_options, n_jobs)
-    found = find_neighbors(layers.geography, neighbors, islands)
-    return Problem(layers, found, float(layer_options[1]), seed, n_jobs, progress)
-
-
-def _map_for(given: GeoSOM | None, layer_options: tuple[Any, ...], problem: Problem) -> GeoSOM:
-    """Clone the user's map, and give it the call's options."""
-    if given is not None and not isinstance(given, GeoSOM):
-        raise GeoSOMError(f"som must be a GeoSOM; got {type(given).__name__}.")
-    som, defaults = GeoSOM() if given is None else clone(given), GeoSOM().get_params()
-    options = dict(zip(["columns", "spatial_weight", "scaling", "crs"], layer_options, strict=True))
-    options["columns"] = problem.layers.names or None
-    for name, value in options.items():
-        own = getattr(som, name)
-        own = column_names(own) or None if name == "columns" else own
-        if own != defaults[name] and own != value:
-            raise GeoSOMError(
-                f"som has {name}={own!r}, but the call has {name}={value!r}. "
-                f"Set {name} in the call only."
-            )
-    running = {"random_state": problem.seed, "n_jobs": problem.n_jobs, "progress": problem.progress}
-    unset = {name: value for name, value in running.items() if getattr(som, name) == defaults[name]}
-    return som.set_params(**options, **unset)
-
-
-def _found(
-    gdf: gpd.GeoDataFrame,
-    problem: Problem,
-    codes: np.ndarray,
-    kind: str,
-    asked: int | None,
-    som: GeoSOM,
-) -> Partition:
-    values = pd.Index(np.arange(codes.max() + 1))
-    notices = (
-        [] if asked else [f"Chose {counted(len(values), kind)}, at the knee of the fit curve."]
-    )
-    return Partition(gdf.copy(), problem, codes, values, kind, notices, som)
+def _choice(count: int, kind: str, asked: int | str) -> list[str]:
+    reasons: dict[int | str, str] = {
+        "auto": "at the knee of the fit curve",
+        "max": "the most that were found to obey the rules",
+    }
+    return [f"Chose {counted(count, kind)}, {reasons[asked]}."] if asked in reasons else []

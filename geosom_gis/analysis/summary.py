@@ -2,13 +2,14 @@
 
 import json
 import textwrap
+from collections.abc import Iterator
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from geosom_gis.errors import counted
+from geosom_gis.errors import counted, figure
 
 if TYPE_CHECKING:
     from geosom_gis.analysis.partition import Partition
@@ -37,6 +38,7 @@ def key_figures(result: "Partition") -> list[tuple[str, str]]:
             f"Areas per {result._kind}",
             f"{regions['n_areas'].min():,} to {regions['n_areas'].max():,}",
         ),
+        *_totals(result),
         ("Connected", f"{whole:,} of {len(regions):,}"),
         ("Pieces", _shown(scores["n_pieces"], ",.0f")),
         ("Areas in the largest pieces", _shown(scores["main_share"], ".1%")),
@@ -48,7 +50,7 @@ def key_figures(result: "Partition") -> list[tuple[str, str]]:
 
 def as_text(result: "Partition") -> str:
     """Write the summary for a terminal."""
-    lines = [headline(result), *(f"  {name:<31}{value}" for name, value in key_figures(result))]
+    lines = [headline(result), *(f"  {name:<30} {value}" for name, value in key_figures(result))]
     if len(moran := _moran(result)):
         lines += ["", textwrap.indent(moran.to_string(max_rows=_MOST_ATTRIBUTES), "  ")]
     if notices := result.notices:
@@ -70,7 +72,7 @@ def as_card(result: "Partition") -> str:
 
 def as_data(result: "Partition") -> dict[str, Any]:
     """Give the summary as JSON's types, with None where a statistic is undefined."""
-    regions = result._diagnostics.regions.set_axis(result._values.rename("label")).reset_index()
+    regions = result._table.rename_axis("label").reset_index()
     options: dict[str, Any] = {"double_precision": 15, "date_format": "iso", "default_handler": str}
     return {
         "n_areas": int(regions["n_areas"].sum()),
@@ -92,6 +94,13 @@ def as_table(result: "Partition") -> pd.DataFrame:
     rows += [("notice", None, np.nan, notice) for notice in result.notices]
     table = pd.DataFrame(rows, columns=["statistic", "attribute", "value", "note"])
     return table.astype({"statistic": "string", "attribute": "string", "note": "string"})
+
+
+def _totals(result: "Partition") -> Iterator[tuple[str, str]]:
+    for bound in result._rules.bounds if result._rules else []:
+        if bound.name is not None:
+            totals = np.bincount(result._codes, bound.amounts)
+            yield f"Total {bound.name}", f"{figure(totals.min())} to {figure(totals.max())}"
 
 
 def _moran(result: "Partition") -> pd.DataFrame:

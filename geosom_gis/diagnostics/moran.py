@@ -10,7 +10,6 @@ from geosom_gis.compiled.draws import below, stream
 from geosom_gis.compiled.jit import kernel
 from geosom_gis.compiled.lanes import WIDTH, load, multiply_add, spread, store
 from geosom_gis.compiled.threads import in_threads, slices
-from geosom_gis.diagnostics.fit import residuals
 from geosom_gis.progress import bar
 
 SHUFFLES = 999
@@ -29,8 +28,10 @@ class _Group(NamedTuple):
 class Moran:
     """The statistics for each column, NaN where undefined; `reasons` says why, by column."""
 
-    def __init__(self, values: np.ndarray, labels: np.ndarray, graph: sparse.csr_array) -> None:
-        self._labels, self._residuals = labels, residuals(values, labels)
+    def __init__(
+        self, values: np.ndarray, residuals: np.ndarray, labels: np.ndarray, graph: sparse.csr_array
+    ) -> None:
+        self._labels, self._residuals = labels, residuals
         self._groups = list(_groups(values, labels, graph))
         self.raw, self.residual = np.full((2, values.shape[1]), np.nan)
         self.reasons: dict[int, str] = {}

@@ -25,6 +25,7 @@ class Diagnostics:
     geography: Geography
     neighbors: Neighbors
     attributes: np.ndarray
+    weights: np.ndarray
     names: list[Hashable]
     codes: np.ndarray
     seed: int
@@ -39,12 +40,13 @@ class Diagnostics:
         return self.neighbors.graph[self._kept][:, self._kept]
 
     @cached_property
-    def _labelled(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.attributes[self._kept], self.codes[self._kept]
+    def _labelled(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self.attributes[self._kept], self.codes[self._kept], self.weights[self._kept]
 
     @cached_property
     def _moran(self) -> Moran:
-        return Moran(*self._labelled, self._graph)
+        values, labels, _ = self._labelled
+        return Moran(values, self.residuals[self._kept], labels, self._graph)
 
     @cached_property
     def contiguity(self) -> Contiguity:
@@ -89,14 +91,15 @@ class Diagnostics:
     @cached_property
     def fit(self) -> dict[str, float]:
         """The scores that need only sums of squares."""
-        values, labels = self._labelled
-        within, between = fit.sums_of_squares(values, labels)
-        informed = labels[~np.isnan(values).all(axis=1)]
+        values, labels, weights = self._labelled
+        within, between = fit.sums_of_squares(values, labels, weights)
+        location = fit.sums_of_squares(self.geography.points[self._kept], labels, weights)
+        informed = labels[~np.isnan(values).all(axis=1) & (weights > 0)]
         n_groups = len(np.unique(informed))
         is_ratio = 1 < n_groups < len(informed) and within > 1e-20 * between
         return {
             "r2": _share(within, between),
-            "r2_location": _share(*fit.sums_of_squares(self.geography.points[self._kept], labels)),
+            "r2_location": _share(*location),
             "within_ss": within,
             "between_ss": between,
             "calinski_harabasz": (

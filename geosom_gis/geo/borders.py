@@ -60,18 +60,25 @@ class Borders:
         meets = sparse.csr_array((np.ones(len(corner)), (corner, self.owner[corners])))
         return np.vstack([np.transpose((meets.T @ meets).nonzero()), self.contacts.pairs])
 
-    def loose_segments(self) -> tuple[np.ndarray, np.ndarray]:
-        """Give the ends (x0, y0, x1, y1) and the area of each segment without a twin."""
-        first = np.flatnonzero(self.twin == LOOSE)
+    def loose_segments(self, labels: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Give the ends (x0, y0, x1, y1) and the area of each segment without a twin.
+
+        With `labels`, a twin counts only inside the same label, and negative labels are left out.
+        """
+        first = np.flatnonzero(self.twin == LOOSE if labels is None else self._outlines(labels))
         return np.hstack([self.rings.xy[first], self.rings.xy[first + 1]]), self.owner[first]
 
     def outline_runs(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Give, as lines with their labels, the segments that do not cancel inside a label."""
+        starts, lengths = runs_of(self._outlines(labels))
+        vertices, line = spans(starts, lengths + 1)
+        lines = shapely.linestrings(self.rings.xy[vertices], indices=line)
+        return lines, labels[self.owner[starts]]
+
+    def _outlines(self, labels: np.ndarray) -> np.ndarray:
         own = labels.astype(np.int32)[self.owner]
         kept = (self.twin == LOOSE) | (own != own[self.twin])
-        starts, lengths = runs_of(kept & (self.twin != NO_SEGMENT) & (own >= 0))
-        vertices, line = spans(starts, lengths + 1)
-        return shapely.linestrings(self.rings.xy[vertices], indices=line), own[starts]
+        return kept & (self.twin != NO_SEGMENT) & (own >= 0)
 
     @cached_property
     def contacts(self) -> Contacts:

@@ -36,7 +36,8 @@ class Geography:
 
     Every array here and downstream is in that order, which is why results do not depend on the
     order of the rows. `values`, one row per input row, orders areas with the same centroid.
-    `like` is a surface and grid to reuse, for new areas under a fitted map.
+    `excluded` marks rows to leave out. `like` is a surface and grid to reuse, for new areas under
+    a fitted map.
 
     Attributes
     ----------
@@ -53,12 +54,17 @@ class Geography:
         crs: Any,
         n_jobs: int | None,
         like: tuple[Surface, Grid] | None = None,
+        excluded: np.ndarray | np.bool_ = np.False_,
     ) -> None:
         self.index, self.crs, self.n_jobs = geometry.index, geometry.crs, n_jobs
         shapes = geometry.to_numpy()
-        located = has_location(shapes)
+        located = has_location(shapes) & ~excluded
         if not located.any():
-            raise GeoSOMError("No row has a geometry. Load the data with its shapes.")
+            raise GeoSOMError(
+                "exclude leaves no area with a geometry. Exclude fewer."
+                if excluded.any()
+                else "No row has a geometry. Load the data with its shapes."
+            )
         bounds = shapely.bounds(shapes[located])
         in_degrees = like[0].in_degrees if like else check_coordinates(self.crs, crs, bounds)
         shapes, invalid = repair(shapes[located], in_degrees, n_jobs)
@@ -81,12 +87,12 @@ class Geography:
                 if polygonal.mean() < 0.5
                 else f"No surface, and so no part in any outline, for {self.named(~polygonal)}."
             )
-        if not located.all():
-            missing = self.index[~located].tolist()
-            self.notices.append(
-                f"No geometry, and so no label, for {counted(len(missing), 'row')}: "
-                f"{listing(missing)}."
-            )
+        for reason, rows in {"No geometry": ~located & ~excluded, "Excluded": excluded}.items():
+            if rows.any():
+                ids = self.index[rows].tolist()
+                self.notices.append(
+                    f"{reason}, and so no label, for {counted(len(ids), 'row')}: {listing(ids)}."
+                )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -94,6 +100,10 @@ class Geography:
     def ids(self, areas: np.ndarray) -> pd.Index:
         """Give the index values of some areas."""
         return self.index[self.rows[areas]]
+
+    def areas_at(self, ids: list[Any], option: str) -> np.ndarray:
+        """Find areas by index value; a row that is not an area gives -1."""
+        return self.restore(np.arange(len(self)), -1)[rows_at(self.index, ids, option)]
 
     def named(self, areas: np.ndarray) -> str:
         """Count and list some areas for a message, in the order of the input."""
@@ -118,12 +128,15 @@ class Geography:
         seam = self.surface.seam(shapely.total_bounds(self.shapes))
         return Borders(self.shapes, self.surface.source_unit, seam)
 
-    def shore(self) -> tuple[np.ndarray, np.ndarray]:
-        """Give snapped points wherever an area may be nearest to another, and their areas."""
-        areas = np.arange(len(self))
+    def shore(self, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Give snapped points wherever an area may be nearest to another of its group.
+
+        Each point comes with its area. Areas in a negative group are left out.
+        """
+        areas = np.flatnonzero(groups >= 0)
         if self.borders is None:
-            return self.points, areas
-        ends, owner = self.borders.loose_segments()
+            return self.points[areas], areas
+        ends, owner = self.borders.loose_segments(groups)
         steps = ends[:, 2:] - ends[:, :2]
         spacing = np.sqrt(self.borders.areas[owner]) / 16
         cuts = np.clip(np.hypot(*steps.T) / spacing + _OFF_CENTRE, 1, 64).astype(int)
@@ -131,7 +144,7 @@ class Geography:
         # A little way in from the vertex, which the next area along the shore has too.
         xy = ends[segment, :2] + steps[segment] * ((count + 1e-3) / cuts[segment])[:, None]
         points = self.grid.snap(self.surface.locate(xy))
-        return np.vstack([points, self.points]), np.append(owner[segment], areas)
+        return np.vstack([points, self.points[areas]]), np.append(owner[segment], areas)
 
     def dissolve(self, labels: np.ndarray, n_labels: int) -> np.ndarray:
         """Unite the areas of each label, in the user's CRS. Negative labels are left out."""
@@ -153,6 +166,25 @@ class Geography:
     @property
     def _degree(self) -> float:
         return 1e5 / self.surface.source_unit
+
+
+def rows_at(index: pd.Index, ids: list[Any], option: str) -> np.ndarray:
+    """Find the rows that an option names by index value."""
+    if not index.is_unique:
+        raise GeoSOMError(
+            f"{option} is matched to the rows by index, and the index repeats. "
+            "Give each row its own value, as gdf.reset_index() does."
+        )
+    if not all(map(pd.api.types.is_hashable, ids)):
+        raise GeoSOMError(f"{option} must hold index values; it holds {listing(ids, 2)}.")
+    rows = index.to_flat_index().get_indexer(pd.Index(ids, tupleize_cols=False))
+    if (rows < 0).any():
+        unknown = [one for one, row in zip(ids, rows, strict=True) if row < 0]
+        raise GeoSOMError(
+            f"{option} names areas that are not in the index: {listing(unknown)}. "
+            f"Use the frame's index values, such as {listing(index[:2].tolist())}."
+        )
+    return rows
 
 
 def _curve_order(points: np.ndarray, ties: np.ndarray) -> np.ndarray:

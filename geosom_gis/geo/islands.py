@@ -8,23 +8,23 @@ from scipy.cluster.hierarchy import DisjointSet
 _SCOUT = 32  # one point in this many is tried first, to rule out most of the others
 
 
-def shortest_links(points: np.ndarray, owner: np.ndarray, piece: np.ndarray) -> np.ndarray:
-    """Give the pairs of areas that join all pieces over the least total gap.
+def shortest_links(points: np.ndarray, piece: np.ndarray) -> np.ndarray:
+    """Give the pairs of points that join all pieces over the least total gap.
 
-    `points` lie on the areas' outlines, `owner` is each point's area, and `piece` each area's
-    piece. This is Boruvka's method: every piece but the largest reaches for its nearest other.
+    `points` lie on the areas' outlines, and `piece` numbers each point's piece from 0. This is
+    Boruvka's method: every piece but the largest reaches for its nearest other.
     """
     # SciPy's tree keeps no tight boxes, and is ten times slower across an ocean.
     from sklearn.neighbors import KDTree
 
     joined = DisjointSet(range(piece.max() + 1))
-    largest = np.bincount(piece[owner]).argmax()
-    on_largest = piece[owner] == largest
+    largest = np.bincount(piece).argmax()
+    on_largest = piece == largest
     rest, main = np.flatnonzero(~on_largest), np.flatnonzero(on_largest)
     main_tree = KDTree(points[main])
     links = []
     while joined.n_subsets > 1:
-        root = np.array([joined[one] for one in range(len(joined))])[piece[owner]]
+        root = np.array([joined[one] for one in range(len(joined))])[piece]
         group = np.unique(root, return_inverse=True)[1]
         seeking = rest[root[rest] != joined[largest]]
         gaps = _Gaps(points, group)
@@ -36,7 +36,7 @@ def shortest_links(points: np.ndarray, owner: np.ndarray, piece: np.ndarray) -> 
                 asking, among = seeking[side[seeking]], rest[~side[rest]]
                 if len(asking) and len(among):
                     gaps.shorten(asking, among, KDTree(points[among]))
-        for pair in owner[gaps.shortest_first()]:
+        for pair in gaps.shortest_first():
             if joined.merge(*piece[pair]):
                 links.append(pair)
     return np.array(links, dtype=np.int64).reshape(-1, 2)

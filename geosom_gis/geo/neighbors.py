@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
@@ -21,29 +22,66 @@ class Neighbors(NamedTuple):
     notices: list[str]
 
 
-def find_neighbors(geography: Geography, neighbors: Any, islands: str) -> Neighbors:
-    """Apply the `neighbors` and `islands` options."""
+def find_neighbors(
+    geography: Geography, neighbors: Any, islands: str, links: Any, groups: np.ndarray | None
+) -> Neighbors:
+    """Apply the `neighbors`, `links` and `islands` options. Links in `groups` come first."""
     check_choice("islands", islands, ["link", "separate", "raise"])
-    pairs = _pairs(geography, neighbors)
-    graph = graph_of(pairs, len(geography))
-    n_pieces, piece = connected_components(graph, directed=False)
-    if n_pieces == 1 or islands == "separate":
-        return Neighbors(graph, pairs[:0], [])
+    extra = _extra_pairs(geography, links)
+    graph = graph_of(np.vstack([_pairs(geography, neighbors), extra]), len(geography))
+    made, whole = extra[:0], np.zeros(len(geography), np.intp)
     if islands == "raise":
-        raise GeoSOMError(
-            f"The areas form {n_pieces:,} detached pieces; "
-            f"outside the largest: {geography.named(piece != np.bincount(piece).argmax())}. "
-            'Pass islands="link" to join them, or islands="separate" to keep them apart.'
-        )
-    links = shortest_links(*geography.shore(), piece)
-    named = zip(*(geography.ids(end).tolist() for end in links.T), strict=True)
-    notice = (
-        f"Linked {counted(len(links), 'detached piece')} to the nearest area: {listing(named)}."
-    )
-    if geography.borders is not None and len(links) > len(geography) / 4:
+        _refuse_islands(geography, graph, whole if groups is None else groups)
+    elif islands == "link":
+        for level in [whole] if groups is None else [groups, whole]:
+            made = np.vstack([made, _links_inside(geography, graph, level)])
+            graph = graph.maximum(graph_of(made, len(geography)))
+    if len(made) == 0:
+        return Neighbors(graph, made, [])
+    named = zip(*(geography.ids(end).tolist() for end in made.T), strict=True)
+    notice = f"Linked {counted(len(made), 'detached piece')} to the nearest area: {listing(named)}."
+    if geography.borders is not None and len(made) > len(geography) / 4:
         width = geography.borders.tolerance
         notice += f" Areas more than {width:.2g} (in the CRS's unit) apart count as detached."
-    return Neighbors(graph_of(np.vstack([pairs, links]), len(geography)), links, [notice])
+    return Neighbors(graph, made, [notice])
+
+
+def edges_inside(graph: sparse.csr_array, groups: np.ndarray) -> sparse.csr_array:
+    """Drop the edges between groups."""
+    inner = graph.copy()
+    inner.data = (np.repeat(groups, np.diff(graph.indptr)) == groups[graph.indices]).astype(float)
+    inner.eliminate_zeros()
+    return inner
+
+
+def pieces_of(graph: sparse.csr_array, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give each area's connected piece of its group, and whether that is not the largest one."""
+    piece = connected_components(edges_inside(graph, groups), directed=False)[1]
+    by_size = np.argsort(-np.bincount(piece)[piece], kind="stable")
+    largest = piece[by_size[np.unique(groups[by_size], return_index=True)[1]]]
+    return piece, ~np.isin(piece, largest)
+
+
+def _refuse_islands(geography: Geography, graph: sparse.csr_array, groups: np.ndarray) -> None:
+    piece, stray = pieces_of(graph, groups)
+    if stray.any():
+        scope = " of their group" if groups.any() else ""
+        raise GeoSOMError(
+            f"The areas form {piece.max() + 1:,} detached pieces; "
+            f"outside the largest{scope}: {geography.named(stray)}. "
+            'Pass islands="link" to join them, or islands="separate" to keep them apart.'
+        )
+
+
+def _links_inside(geography: Geography, graph: sparse.csr_array, groups: np.ndarray) -> np.ndarray:
+    piece, stray = pieces_of(graph, groups)
+    links = [np.empty((0, 2), np.intp)]
+    if stray.any():
+        points, owner = geography.shore(np.where(np.isin(groups, groups[stray]), groups, -1))
+        for own in pd.Series(owner).groupby(groups[owner]).indices.values():
+            numbered = pd.factorize(piece[owner[own]], sort=True)[0]
+            links.append(owner[own][shortest_links(points[own], numbered)])
+    return np.vstack(links)
 
 
 def graph_of(pairs: np.ndarray, n_areas: int) -> sparse.csr_array:
@@ -74,26 +112,9 @@ def _pairs(geography: Geography, neighbors: Any) -> np.ndarray:
     return geography.borders.queen() if neighbors == "queen" else geography.borders.rook()
 
 
-def areas_at(geography: Geography, ids: Any, option: str) -> np.ndarray:
-    """Find areas by index value; a row without a geometry gives -1."""
-    if not geography.index.is_unique:
-        raise GeoSOMError(
-            f"{option} is matched to the rows by index, and the index repeats. "
-            "Give each row its own value, as gdf.reset_index() does."
-        )
-    rows = geography.index.get_indexer(ids)
-    if (rows < 0).any():
-        unknown = [one for one, row in zip(ids, rows, strict=True) if row < 0]
-        raise GeoSOMError(
-            f"{option} names areas that are not in the index: {listing(unknown)}. "
-            "Use the frame's index values."
-        )
-    return geography.restore(np.arange(len(geography)), -1)[rows]
-
-
 def _given_pairs(geography: Geography, given: Any) -> np.ndarray:
     ids = given.unique_ids.tolist() if hasattr(given, "unique_ids") else list(given.id_order)
-    areas = areas_at(geography, ids, "neighbors")
+    areas = geography.areas_at(ids, "neighbors")
     absent = ~np.isin(np.arange(len(geography)), areas)
     if absent.any():
         raise GeoSOMError(
@@ -101,3 +122,18 @@ def _given_pairs(geography: Geography, given: Any) -> np.ndarray:
         )
     pairs = areas[np.transpose(given.sparse.nonzero())]
     return pairs[(pairs >= 0).all(axis=1)]
+
+
+def _extra_pairs(geography: Geography, links: Any) -> np.ndarray:
+    if isinstance(links, pd.DataFrame):
+        links = links.itertuples(index=False)
+    elif isinstance(links, dict):
+        links = links.items()
+    pairs = [] if links is None else list(links) if is_list_like(links) else [links]
+    for pair in pairs:
+        if not is_list_like(pair) or len(pair) != 2:
+            raise GeoSOMError(f"links must be a list of pairs of index values; it holds {pair!r}.")
+    if not pairs:
+        return np.empty((0, 2), np.intp)
+    areas = geography.areas_at([end for pair in pairs for end in pair], "links").reshape(-1, 2)
+    return areas[(areas >= 0).all(axis=1)]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from geosom_gis.errors import GeoSOMError, check_choice, listing
+from geosom_gis.errors import GeoSOMError, check_choice, counted, listing
 
 SCALINGS = ("standard", "robust", "minmax", "variance", None)
 LARGEST = 1e150  # squares of anything more overflow
@@ -32,6 +32,8 @@ def column_names(columns: Any) -> list[Hashable]:
 
 def find_column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
     """Get one column, or say which names come near."""
+    if not pd.api.types.is_hashable(name):
+        raise GeoSOMError(f"Expected the name of one column; got {type(name).__name__}.")
     if name not in frame.columns:
         known = {str(column).casefold(): column for column in frame.columns}
         close = [known[one] for one in difflib.get_close_matches(str(name).casefold(), known, 1)]
@@ -58,6 +60,28 @@ def read_numbers(frame: pd.DataFrame, names: list[Hashable]) -> tuple[np.ndarray
             )
             values[coded, at] = np.nan
     return values, notices
+
+
+def read_amounts(
+    frame: pd.DataFrame, name: Hashable, rows: np.ndarray
+) -> tuple[np.ndarray, list[str]]:
+    """Give a column that is to be added up, such as a population, on `rows`. A blank is 0."""
+    column = find_column(frame, name).iloc[rows]
+    values, notices = read_numbers(column.to_frame(name), [name])
+    amounts, blank = np.nan_to_num(values[:, 0]), np.isnan(values[:, 0])
+
+    def where(marked: np.ndarray) -> str:
+        ids = frame.index[np.sort(rows[marked])].tolist()
+        return f"{counted(len(ids), 'area')} ({listing(ids)})"
+
+    if (amounts < 0).any():
+        raise GeoSOMError(
+            f"Column {name!r} is negative for {where(amounts < 0)}. "
+            "Totals and weights need numbers from 0 up; set those to 0 or blank."
+        )
+    if blank.any():
+        notices.append(f"Column {name!r} is blank, and counts as 0, for {where(blank)}.")
+    return amounts, notices
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:

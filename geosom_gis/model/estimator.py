@@ -128,18 +128,20 @@ class MapEstimator(TransformerMixin, BaseEstimator):
             last = check_amount("radius", given[1]) if len(given) == 2 else min(first, last)
         return (np.geomspace if min(first, last) > 0 else np.linspace)(first, last, epochs)
 
-    def _topographic_error(self, rows: Rows, winners: np.ndarray) -> float:
+    def _topographic_error(self, rows: Rows, winners: np.ndarray, weights: np.ndarray) -> float:
         second = rows.runners_up(self.codebook_, winners)
-        ranked = second >= 0
+        ranked = (second >= 0) & (weights > 0)
         apart = ~self.lattice_.adjacent(winners[ranked], second[ranked])
-        return float(apart.mean()) if len(apart) else np.nan
+        return float(np.average(apart, weights=weights[ranked])) if len(apart) else np.nan
 
 
-def mean_distance(values: np.ndarray, codebook: np.ndarray, winners: np.ndarray) -> float:
+def mean_distance(
+    values: np.ndarray, codebook: np.ndarray, winners: np.ndarray, weights: np.ndarray | None = None
+) -> float:
     """Average the distance from each row that is not wholly blank to its neuron."""
-    present = ~np.isnan(values).all(axis=1)
-    gaps = values[present] - codebook[winners[present]]
-    return float(np.sqrt(np.nansum(gaps**2, axis=1)).mean()) if len(gaps) else np.nan
+    counts = ~np.isnan(values).all(axis=1) * (1 if weights is None else weights)
+    distances = np.sqrt(np.nansum((values - codebook[winners]) ** 2, axis=1))
+    return float(np.average(distances, weights=counts)) if counts.any() else np.nan
 
 
 def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The self-organising map on an attribute layer and a coordinate layer."""
 
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import geopandas as gpd
@@ -96,7 +97,7 @@ class GeoSOM(MapEstimator):
             raise GeoSOMError(
                 "sample_weight is zero for every area with a geometry. Give some weight."
             )
-        train_on(self, layers, weights)
+        train_on(self, replace(layers, weights=weights))
         return self
 
     def predict(self, X: gpd.GeoDataFrame) -> np.ndarray:
@@ -139,14 +140,13 @@ class GeoSOM(MapEstimator):
         return Rows(layers.features, layers.n_active, self.n_jobs)
 
 
-def train_on(
-    som: GeoSOM, layers: Layers, weights: np.ndarray, least_neurons: int = 1
-) -> np.ndarray:
+def train_on(som: GeoSOM, layers: Layers, least_neurons: int = 1) -> np.ndarray:
     """Fit a map to prepared layers, and give the areas' neurons in the layers' order."""
     if layers.names and not layers.encoding.scaling.names:
         raise GeoSOMError(
             f"Every column is constant or blank: {listing(layers.names)}. Choose columns that vary."
         )
+    weights = layers.weights
     # Where location has no say, it must not set the order of the sums either.
     order = slice(None) if layers.encoding.spatial else np.lexsort([weights, *layers.attributes.T])
     rows = Rows(layers.features[order], layers.n_active, som.n_jobs)
@@ -166,9 +166,10 @@ def map_errors(som: GeoSOM, layers: Layers) -> dict[str, float]:
     attributes, coordinates = np.hsplit(som.codebook_, [len(som.columns_)])
     metres = layers.encoding.grid.step / layers.encoding.stretch
     return {
-        "quantization_error": mean_distance(layers.attributes, attributes, winners),
-        "geographic_error": mean_distance(layers.coordinates, coordinates, winners) * metres,
-        "topographic_error": som._topographic_error(rows, winners),
+        "quantization_error": mean_distance(layers.attributes, attributes, winners, layers.weights),
+        "geographic_error": mean_distance(layers.coordinates, coordinates, winners, layers.weights)
+        * metres,
+        "topographic_error": som._topographic_error(rows, winners, layers.weights),
     }
 
 

@@ -1,16 +1,25 @@
 """A GeoDataFrame as an attribute layer and a coordinate layer."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import geopandas as gpd
 import numpy as np
+from pandas.util import hash_pandas_object
 
 from geosom_gis.errors import GeoSOMError, check_amount, counted
 from geosom_gis.geo.geography import Geography, Grid
 from geosom_gis.geo.surface import Surface
-from geosom_gis.model.attributes import Scaling, column_names, fit_scaling, read_numbers
+from geosom_gis.model.attributes import (
+    Scaling,
+    column_names,
+    find_column,
+    fit_scaling,
+    read_amounts,
+    read_numbers,
+)
+from geosom_gis.model.labels import read_excluded
 
 
 class Encoding(NamedTuple):
@@ -31,11 +40,12 @@ class Encoding(NamedTuple):
 
 @dataclass(frozen=True)
 class Layers:
-    """The areas, in their geography's order, with their scaled attributes."""
+    """The areas, in their geography's order, with their scaled attributes and their weights."""
 
     geography: Geography
     names: list[Hashable]  # as asked for; `encoding.scaling` has those that vary
     attributes: np.ndarray
+    weights: np.ndarray  # with a mean of 1
     encoding: Encoding
     notices: list[str]
 
@@ -56,13 +66,29 @@ class Layers:
 
 
 def fit_layers(
-    gdf: Any, columns: Any, spatial_weight: float, scaling: str | None, crs: Any, n_jobs: int | None
+    gdf: Any,
+    columns: Any,
+    spatial_weight: float,
+    scaling: str | None,
+    crs: Any,
+    n_jobs: int | None,
+    *,
+    exclude: Any = None,
+    weight_by: Hashable | None = None,
+    ruled: Sequence[Hashable] = (),
 ) -> Layers:
-    """Check a frame, scale its columns, and weigh its coordinates against them."""
+    """Check a frame, scale its columns, and weigh its coordinates against them.
+
+    `ruled` names the other columns that bear on the result; they help to order coincident areas.
+    """
     spatial_weight = check_amount("spatial_weight", spatial_weight)
     geometry, names = geometry_of(gdf), column_names(columns)
     values, blank_notices = read_numbers(gdf, names)
-    geography = Geography(geometry, values, crs, n_jobs)
+    others = [find_column(gdf, name) for name in [weight_by, *ruled] if name is not None]
+    keys = [hash_pandas_object(column, index=False).to_numpy() for column in others]
+    excluded = read_excluded(gdf, exclude)
+    geography = Geography(geometry, np.column_stack([values, *keys]), crs, n_jobs, None, excluded)
+    weights, weight_notices = _weights(gdf, weight_by, geography.rows)
     fitted, scaling_notices = fit_scaling(values[geography.rows], names, scaling)
     attributes = _scaled(values[:, [names.index(name) for name in fitted.names]], fitted, geography)
 
@@ -73,8 +99,9 @@ def fit_layers(
     encoding = Encoding(
         fitted, geography.surface, geography.grid, variance, points.mean(axis=0), stretch, spatial
     )
-    notices = [*geography.notices, *blank_notices, *scaling_notices]
-    return Layers(geography, names, attributes, encoding, notices + _blanks(geography, attributes))
+    notices = [*geography.notices, *blank_notices, *scaling_notices, *weight_notices]
+    notices += _blanks(geography, attributes)
+    return Layers(geography, names, attributes, weights, encoding, notices)
 
 
 def apply_layers(gdf: Any, encoding: Encoding, n_jobs: int | None) -> Layers:
@@ -90,7 +117,8 @@ def apply_layers(gdf: Any, encoding: Encoding, n_jobs: int | None) -> Layers:
     values, notices = read_numbers(gdf, encoding.scaling.names)
     geography = Geography(geometry, values, None, n_jobs, (encoding.surface, encoding.grid))
     attributes = _scaled(values, encoding.scaling, geography)
-    return Layers(geography, encoding.scaling.names, attributes, encoding, notices)
+    weights = np.ones(len(geography))
+    return Layers(geography, encoding.scaling.names, attributes, weights, encoding, notices)
 
 
 def geometry_of(gdf: Any) -> gpd.GeoSeries:
@@ -105,6 +133,15 @@ def geometry_of(gdf: Any) -> gpd.GeoSeries:
     if gdf.active_geometry_name not in gdf.columns:
         raise GeoSOMError("The data has no geometry column. Name it with gdf.set_geometry(...).")
     return gdf.geometry
+
+
+def _weights(gdf: Any, name: Hashable | None, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    if name is None:
+        return np.ones(len(rows)), []
+    amounts, notices = read_amounts(gdf, name, rows)
+    if not amounts.any():
+        raise GeoSOMError(f"weight_by={name!r} is 0 or blank everywhere. Choose another column.")
+    return amounts / np.sort(amounts).mean(), notices
 
 
 def _scaled(values: np.ndarray, scaling: Scaling, geography: Geography) -> np.ndarray:

@@ -110,7 +110,8 @@ class SOM(MapEstimator):
     def topographic_error(self, X: Any) -> float:
         """Give the share of rows whose two nearest neurons do not share a side."""
         rows = self._rows(X)
-        return self._topographic_error(rows, rows.winners(self.codebook_))
+        winners = rows.winners(self.codebook_)
+        return self._topographic_error(rows, winners, np.ones(len(winners)))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -6,7 +6,8 @@ import numpy as np
 
 from geosom_gis.compiled.draws import below, uniform
 from geosom_gis.compiled.jit import inner_kernel, kernel
-from geosom_gis.regions.network import Network, add_up, explained
+from geosom_gis.regions.merging import root_of
+from geosom_gis.regions.network import Network, add_up, merit
 
 _HOPELESS = 12.0  # temperatures; a move that costs more is refused without a draw
 
@@ -14,7 +15,7 @@ _HOPELESS = 12.0  # temperatures; a move that costs more is refused without a dr
 class _Regions(NamedTuple):
     labels: np.ndarray
     masses: np.ndarray
-    fits: np.ndarray
+    merits: np.ndarray
     foreign: np.ndarray  # each node's number of neighbours in other regions
 
 
@@ -44,8 +45,8 @@ def anneal(
     after `reach` nodes, and then the move is refused.
     """
     n = len(labels)
-    masses, fits = add_up(network, labels, n_regions)
-    regions = _Regions(labels, masses, fits, np.zeros(n, np.int32))
+    masses, merits = add_up(network, labels, n_regions)
+    regions = _Regions(labels, masses, merits, np.zeros(n, np.int32))
     for node in range(n):
         for edge in range(network.indptr[node], network.indptr[node + 1]):
             regions.foreign[node] += labels[network.indices[edge]] != labels[node]
@@ -82,7 +83,7 @@ def _offer_move(
         label = labels[network.indices[edge]]
         skip -= label != source
         target = label if skip == -1 and label != source else target
-    rise = _rise_in_fit(network, regions, network.mass, node, source, target)
+    rise = _loss_of_merit(network, regions, network.mass, node, source, target)
     for edge in range(first, last):
         label = labels[network.indices[edge]]
         rise += network.border[edge] * ((label == source) - (label == target))
@@ -100,12 +101,12 @@ def _offer_move(
 
 
 @inner_kernel
-def _rise_in_fit(
+def _loss_of_merit(
     network: Network, regions: _Regions, mass: np.ndarray, row: int, source: int, target: int
 ) -> float:
-    after = explained(network, regions.masses, source, -1.0, mass, row)
-    after += explained(network, regions.masses, target, 1.0, mass, row)
-    return regions.fits[source] + regions.fits[target] - after
+    after = merit(network, regions.masses, source, -1.0, mass, row)
+    after += merit(network, regions.masses, target, 1.0, mass, row)
+    return regions.merits[source] + regions.merits[target] - after
 
 
 @inner_kernel
@@ -128,7 +129,7 @@ def _rise_of_group(
             rise += network.border[edge] * ((label == source) - (label == target))
     for at in range(n_moving):
         labels[search.moving[at]] = source
-    return rise + _rise_in_fit(network, regions, search.mass, 0, source, target)
+    return rise + _loss_of_merit(network, regions, search.mass, 0, source, target)
 
 
 @inner_kernel
@@ -138,8 +139,8 @@ def _move(network: Network, regions: _Regions, node: int, target: int) -> None:
     for column in range(masses.shape[1]):
         masses[source, column] -= network.mass[node, column]
         masses[target, column] += network.mass[node, column]
-    regions.fits[source] = explained(network, masses, source, 0.0, masses, source)
-    regions.fits[target] = explained(network, masses, target, 0.0, masses, target)
+    regions.merits[source] = merit(network, masses, source, 0.0, masses, source)
+    regions.merits[target] = merit(network, masses, target, 0.0, masses, target)
     for edge in range(network.indptr[node], network.indptr[node + 1]):
         other = network.indices[edge]
         change = (regions.labels[other] == source) - (regions.labels[other] == target)
@@ -167,7 +168,7 @@ def _gather_branches(
     head, spreading, limit = 0, tail, tail + reach
     while spreading > 1 and head < limit:
         here = queue[head]
-        own = _front_of(joined, front[here])
+        own = root_of(joined, front[here])
         head += 1
         for edge in range(network.indptr[here], network.indptr[here + 1]):
             other = network.indices[edge]
@@ -177,7 +178,7 @@ def _gather_branches(
                 front[other], queue[tail] = own, other
                 waiting[own] += 1
                 tail += 1
-            met = _front_of(joined, front[other])
+            met = root_of(joined, front[other])
             if met != own:
                 joined[met] = own
                 waiting[own] += waiting[met]
@@ -188,15 +189,8 @@ def _gather_branches(
             spreading -= 1
     labels[node], search.moving[0], n_moving = source, node, 1
     for at in range(tail):
-        if waiting[_front_of(joined, front[queue[at]])] < 0:
+        if waiting[root_of(joined, front[queue[at]])] < 0:
             search.moving[n_moving] = queue[at]
             n_moving += 1
         front[queue[at]] = -1
     return n_moving if spreading == 1 else 0
-
-
-@inner_kernel
-def _front_of(joined: np.ndarray, front: int) -> int:
-    while joined[front] != front:
-        front = joined[front]
-    return front

@@ -4,7 +4,7 @@ import numpy as np
 
 from geosom_gis.compiled.draws import uniform
 from geosom_gis.compiled.jit import inner_kernel, kernel
-from geosom_gis.regions.network import Network, contract, explained
+from geosom_gis.regions.network import Network, connected_pieces, contract, merit
 
 _SHARE_PER_ROUND = 0.3  # of the merges still to do; the last few go one at a time
 
@@ -30,11 +30,20 @@ def merge(
     return network, place
 
 
+def regroup(network: Network, labels: np.ndarray, target: int, state: np.ndarray) -> np.ndarray:
+    """Merge, or split, the connected pieces of any labels into about `target` regions."""
+    piece, n_pieces = connected_pieces(network, labels.astype(np.int64))
+    if n_pieces < target:
+        return merge(network._replace(penalty=0.0), piece, target, 1.0, state)[1]
+    coarse = contract(network, piece, n_pieces)
+    return merge(coarse, np.zeros(n_pieces, np.int32), target, 0.5, state)[1][piece]
+
+
 @inner_kernel
 def _loss(network: Network, mass: np.ndarray, one: int, other: int) -> float:
-    apart = explained(network, mass, one, 0.0, mass, one)
-    apart += explained(network, mass, other, 0.0, mass, other)
-    return apart - explained(network, mass, one, 1.0, mass, other)
+    apart = merit(network, mass, one, 0.0, mass, one)
+    apart += merit(network, mass, other, 0.0, mass, other)
+    return apart - merit(network, mass, one, 1.0, mass, other)
 
 
 @kernel
@@ -50,7 +59,7 @@ def _best_partners(
             if other < node or blocks[other] != blocks[node]:
                 continue
             loss = _loss(network, network.mass, node, other)
-            extra = loss * noise * uniform(state) - network.border[edge]
+            extra = abs(loss) * noise * uniform(state) - network.border[edge]
             if loss + extra < cost[node]:
                 partner[node], cost[node], luck[node] = other, loss + extra, extra
             if loss + extra < cost[other]:
@@ -75,7 +84,7 @@ def _join(
     for node in order:
         if quota == 0 or partner[node] < 0:
             break
-        one, other = _root(root, node), _root(root, partner[node])
+        one, other = root_of(root, node), root_of(root, partner[node])
         changed = one != node or other != partner[node]
         if one == other or (changed and _loss(network, mass, one, other) + luck[node] > dearest):
             continue
@@ -95,7 +104,8 @@ def _join(
 
 
 @inner_kernel
-def _root(root: np.ndarray, node: int) -> int:
+def root_of(root: np.ndarray, node: int) -> int:
+    """Follow a union-find forest to a node's root."""
     while root[node] != node:
         root[node] = root[root[node]]
         node = root[node]

@@ -2,6 +2,7 @@
 
 The objective is the within-region sum of squares plus the price of the border between regions.
 The total sum of squares is fixed, so only ``sum**2 / count`` of each region needs tracking.
+Size rules enter as a fine, which the search raises until no region breaks one.
 """
 
 from typing import NamedTuple
@@ -17,8 +18,10 @@ _NEXT_TO_NOTHING = 1e-9  # keeps a count that is zero, give or take rounding, ou
 class Network(NamedTuple):
     """Nodes, each an area or a connected group of areas, with edges in CSR form.
 
-    A node's `mass` adds up over its areas: `n_values` sums, then one count or, where there are
-    blanks, a count for each sum. `border` is what it costs to cut each edge.
+    A node's `mass` adds up over its areas: `n_values` sums; then one count or, where there are
+    blanks, a count for each sum; then a total for each row of `bounds`. `border` is what it costs
+    to cut each edge. A row of `bounds` is a total's least and most, and the amount of it that makes
+    one unit of violation, which costs `penalty`.
     """
 
     indptr: np.ndarray
@@ -27,10 +30,17 @@ class Network(NamedTuple):
     mass: np.ndarray
     n_values: int
     n_counts: int
+    bounds: np.ndarray
+    penalty: float
 
 
 def network_of(
-    graph: sparse.csr_array, values: np.ndarray, weights: np.ndarray, price: float
+    graph: sparse.csr_array,
+    values: np.ndarray,
+    weights: np.ndarray,
+    totals: np.ndarray,
+    bounds: np.ndarray,
+    price: float,
 ) -> Network:
     """Make each area a node. `values` may hold NaN, which weighs nothing."""
     blank = np.isnan(values)
@@ -40,53 +50,79 @@ def network_of(
         graph.indptr.astype(np.int32),
         graph.indices.astype(np.int32),
         np.full(graph.nnz, float(price)),
-        np.ascontiguousarray(np.hstack([centred * weights[:, None], counts])),
+        np.ascontiguousarray(np.hstack([centred * weights[:, None], counts, totals])),
         values.shape[1],
         counts.shape[1],
+        np.ascontiguousarray(bounds, float),
+        0.0,
     )
 
 
+def as_graph(network: Network) -> sparse.csr_array:
+    """Give the edges as a matrix of their prices plus 1, since a price may be 0."""
+    shape = (len(network.mass),) * 2
+    return sparse.csr_array((network.border + 1, network.indices, network.indptr), shape)
+
+
 @inner_kernel
-def explained(
+def merit(
     network: Network, masses: np.ndarray, one: int, sign: float, others: np.ndarray, other: int
 ) -> float:
-    """Give the sum of squares that the mean of ``masses[one] + sign * others[other]`` explains."""
+    """Give the sum of squares that ``masses[one] + sign * others[other]`` explains, less fines."""
     n_values, total = network.n_values, 0.0
     if network.n_counts == 1:
         for column in range(n_values):
             total += (masses[one, column] + sign * others[other, column]) ** 2
-        return total / (masses[one, n_values] + sign * others[other, n_values] + _NEXT_TO_NOTHING)
-    for column in range(n_values):
-        count = masses[one, n_values + column] + sign * others[other, n_values + column]
-        total += (masses[one, column] + sign * others[other, column]) ** 2 / (
-            count + _NEXT_TO_NOTHING
-        )
+        total /= masses[one, n_values] + sign * others[other, n_values] + _NEXT_TO_NOTHING
+    else:
+        for column in range(n_values):
+            count = masses[one, n_values + column] + sign * others[other, n_values + column]
+            squared = (masses[one, column] + sign * others[other, column]) ** 2
+            total += squared / (count + _NEXT_TO_NOTHING)
+    if network.penalty > 0:
+        total -= network.penalty * _violation(network, masses, one, sign, others, other)
+    return total
+
+
+@inner_kernel
+def _violation(
+    network: Network, masses: np.ndarray, one: int, sign: float, others: np.ndarray, other: int
+) -> float:
+    bounds, first, total = network.bounds, network.n_values + network.n_counts, 0.0
+    for rule in range(len(bounds)):
+        amount = masses[one, first + rule] + sign * others[other, first + rule]
+        off = max(bounds[rule, 0] - amount, amount - bounds[rule, 1])
+        if off > 0:
+            # Growing faster than the miss lets a shortfall spread until it meets a surplus.
+            total += off / bounds[rule, 2] * (1 + off / max(amount, bounds[rule, 0]))
     return total
 
 
 @kernel
 def add_up(network: Network, labels: np.ndarray, n_labels: int) -> tuple[np.ndarray, np.ndarray]:
-    """Give each label's mass, and the sum of squares that it explains."""
-    masses, fits = np.zeros((n_labels, network.mass.shape[1])), np.empty(n_labels)
+    """Give each label's mass and merit."""
+    masses, merits = np.zeros((n_labels, network.mass.shape[1])), np.empty(n_labels)
     for node in range(len(labels)):
         for column in range(masses.shape[1]):
             masses[labels[node], column] += network.mass[node, column]
     for label in range(n_labels):
-        fits[label] = explained(network, masses, label, 0.0, masses, label)
-    return masses, fits
+        merits[label] = merit(network, masses, label, 0.0, masses, label)
+    return masses, merits
 
 
 @kernel
-def cost_of(network: Network, labels: np.ndarray, n_labels: int) -> float:
-    """Give the objective, less the total sum of squares."""
-    cost = 0.0
-    for fit in add_up(network, labels, n_labels)[1]:
-        cost -= fit
+def appraise(network: Network, labels: np.ndarray, n_labels: int) -> tuple[np.ndarray, np.ndarray]:
+    """Give each label's violation, and its part of the objective less the total sum of squares."""
+    masses, costs = add_up(network, labels, n_labels)
+    violations = np.empty(n_labels)
+    for label in range(n_labels):
+        violations[label] = _violation(network, masses, label, 0.0, masses, label)
+        costs[label] = -costs[label]
     for node in range(len(labels)):
         for edge in range(network.indptr[node], network.indptr[node + 1]):
             if labels[network.indices[edge]] != labels[node]:
-                cost += network.border[edge] / 2
-    return cost
+                costs[labels[node]] += network.border[edge] / 2
+    return violations, costs
 
 
 @kernel
@@ -112,9 +148,7 @@ def contract(network: Network, group: np.ndarray, n_groups: int) -> Network:
             node = following[node]
         indptr[own + 1] = n_edges
     mass = add_up(network, group, n_groups)[0]
-    return Network(
-        indptr, indices[:n_edges], border[:n_edges], mass, network.n_values, network.n_counts
-    )
+    return Network(indptr, indices[:n_edges], border[:n_edges], mass, *network[4:])
 
 
 @kernel

@@ -24,12 +24,12 @@ def find_clusters(
             'Give the map a larger shape, or "auto".'
         )
     features = layers.features[:, : layers.n_active]
-    informed = ~np.isnan(features).all(axis=1)
+    counts = layers.weights * ~np.isnan(features).all(axis=1)
     filled = np.where(np.isnan(features), codebook[neurons, : layers.n_active], features)
-    units, unit = _neuron_means(filled, neurons)
-    if len(np.unique(unit[informed])) < (n_clusters or 1):  # too few neurons won any areas
+    units, unit = _neuron_means(filled, layers.weights, neurons)
+    if len(np.unique(unit[counts > 0])) < (n_clusters or 1):  # too few neurons won any areas
         units, unit = np.unique(filled, axis=0, return_inverse=True)
-    weights = np.bincount(unit, informed)
+    weights = _sums(counts[:, None], unit).to_numpy()[:, 0]
     n_units = np.count_nonzero(weights)
     if n_units < (n_clusters or 1):
         raise GeoSOMError(
@@ -44,16 +44,27 @@ def find_clusters(
 
     with threadpool_limits(1):  # scikit-learn's sums vary with its number of threads
         if n_clusters is None:
-            counts = candidate_counts(1, len(neurons))[:n_units]
+            tried = candidate_counts(1, len(neurons))[:n_units]
             fitted = layers.attributes if layers.attributes.size else features
-            within = [sums_of_squares(fitted, group(one, _STARTS_ON_CURVE))[0] for one in counts]
-            n_clusters = knee(counts, np.array(within))
+            within = [
+                sums_of_squares(fitted, group(one, _STARTS_ON_CURVE), layers.weights)[0]
+                for one in tried
+            ]
+            n_clusters = knee(tried, np.array(within))
         return numbered_by_size(group(n_clusters, _STARTS))
 
 
-def _neuron_means(features: np.ndarray, neurons: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _neuron_means(
+    features: np.ndarray, weights: np.ndarray, neurons: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Give the mean of each neuron that has areas, and each area's row among those."""
-    # Summed in sorted order: the areas' own order follows location, which may have no say.
-    order = np.lexsort(features.T)
-    means = pd.DataFrame(features[order]).groupby(neurons[order]).mean()
-    return means.to_numpy(), means.index.get_indexer(neurons)
+    counts = np.where(np.bincount(neurons, weights)[neurons] > 0, weights, 1)[:, None]
+    sums = _sums(np.hstack([features * counts, counts]), neurons)
+    totals = sums.to_numpy()
+    return totals[:, :-1] / totals[:, -1:], sums.index.get_indexer(neurons)
+
+
+def _sums(values: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
+    """Add up in sorted order: the areas' own order follows location, which may have no say."""
+    order = np.lexsort(values.T)
+    return pd.DataFrame(values[order]).groupby(groups[order]).sum()

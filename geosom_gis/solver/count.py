@@ -9,11 +9,11 @@ from geosom_gis.errors import GeoSOMError, check_count, counted
 _CANDIDATES = 30
 
 
-def asked_count(name: str, value: Any, n_areas: int) -> int | None:
-    """Read `n_regions` or `n_clusters`; "auto" gives None."""
-    if isinstance(value, str) and value == "auto":
+def asked_count(name: str, value: Any, n_areas: int, words: list[str]) -> int | None:
+    """Read `n_regions` or `n_clusters`; any of the `words` gives None."""
+    if isinstance(value, str) and value in words:
         return None
-    count = check_count(f'{name}, unless "auto",', value)
+    count = check_count(f"{name}, unless {' or '.join(map(repr, words))},", value)
     if count > n_areas:
         raise GeoSOMError(
             f"{name}={count} is more than the {counted(n_areas, 'area')} with a geometry. "

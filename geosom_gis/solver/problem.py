@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from geosom_gis.geo.neighbors import Neighbors
+from geosom_gis.model.labels import Labels
 from geosom_gis.model.layers import Layers
 
 
@@ -11,6 +12,7 @@ class Problem:
     """The areas' layers and neighbours, and how to run on them."""
 
     layers: Layers
+    groups: Labels | None  # from `within`; each is linked into one piece
     neighbors: Neighbors
     spatial_weight: float
     seed: int

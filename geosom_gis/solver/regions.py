@@ -1,78 +1,130 @@
-"""Connected regions from the map's pieces."""
+"""Connected regions that obey the rules, or an error."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import dijkstra
 
 from geosom_gis.compiled.draws import stream
 from geosom_gis.diagnostics.fit import sums_of_squares
-from geosom_gis.errors import GeoSOMError
+from geosom_gis.errors import GeoSOMError, check_choice
+from geosom_gis.geo.neighbors import pieces_of
 from geosom_gis.progress import bar
 from geosom_gis.regions.merging import merge
-from geosom_gis.regions.network import contract, network_of
+from geosom_gis.regions.most import most_regions
+from geosom_gis.regions.network import contract
 from geosom_gis.regions.search import Plan, Search
-from geosom_gis.solver.count import candidate_counts, knee, numbered_by_size
+from geosom_gis.regions.solutions import Solution
+from geosom_gis.solver.count import candidate_counts, knee
+from geosom_gis.solver.feasibility import Room, check_parts, check_totals, describe_miss, excused
+from geosom_gis.solver.objective import one_of_each, search_for
 from geosom_gis.solver.problem import Problem
+from geosom_gis.solver.rules import Rules
+from geosom_gis.solver.undersized import settle_undersized
 
-_PRICE = 0.033  # of a cut edge at weight 1 and one area per region, in an area's total variance
-_WORK = 400_000  # trials times areas
-_SMALLEST_THREADED = 1000  # areas; on fewer, threads mostly wait for one another
-
-
-def least_regions(problem: Problem, n_regions: int | None) -> int:
-    """Count the detached pieces, and refuse fewer regions than that."""
-    n_pieces = connected_components(problem.neighbors.graph, directed=False)[0]
-    if n_regions is not None and n_regions < n_pieces:
-        raise GeoSOMError(
-            f'The areas form {n_pieces:,} detached pieces, and with islands="separate" each needs '
-            f'a region; n_regions is {n_regions}. Ask for more, or pass islands="link".'
-        )
-    return n_pieces
+# Trials times areas, the fewest and the most trials, and the sweeps per level.
+_EFFORTS = {
+    "quick": (25_000, 2, 16, 20),
+    "normal": (400_000, 6, 96, 30),
+    "thorough": (2_000_000, 24, 480, 60),
+}
 
 
-def find_regions(problem: Problem, neurons: np.ndarray, n_regions: int | None) -> np.ndarray:
-    """Give each area's region; with no count, as many as the knee of the fit curve suggests."""
-    if n_regions is None:
-        n_regions = _choose_count(problem, neurons)
-    trials = int(np.clip(_WORK // len(problem), 6, 96))
-    width = 2 if trials < 24 else 4 if trials < 64 else 8
-    search = _search(problem, n_regions, Plan(width, trials // width, 30))
-    return numbered_by_size(_run(problem, search, neurons))
+@dataclass(frozen=True)
+class Zoning:
+    """A request that arithmetic allows."""
 
+    problem: Problem
+    rules: Rules
+    room: Room
+    plan: Plan
 
-def _search(problem: Problem, n_regions: int, plan: Plan) -> Search:
-    layers, weight = problem.layers, problem.spatial_weight
-    values, unit = layers.attributes, layers.encoding.variance
-    if values.size == 0:
-        values = layers.coordinates / np.sqrt(weight or 1)
-        unit = 4 / np.sqrt(len(problem) * n_regions)  # about what moving one area is worth
-    elif weight > 1:
-        # A high price alone would shrink all regions but one to single areas.
-        values = np.hstack([values, layers.coordinates * np.sqrt((weight - 1) / weight / 2)])
-    # Finer areas multiply the sum of squares faster than the cut edges, so edges must cost more.
-    price = _PRICE * unit * min(weight, np.sqrt(weight)) * (len(problem) / n_regions) ** 0.25
-    network = network_of(problem.neighbors.graph, values, np.ones(len(problem)), price)
-    return Search(network, n_regions, unit, plan, problem.seed)
+    def solve(self, neurons: np.ndarray) -> np.ndarray:
+        """Give each area's region, starting from the pieces of the map or from the user's own."""
+        asked = self.rules.count
+        if asked == "max":
+            found = self._most()
+        else:
+            for count in [asked] if isinstance(asked, int) else self._counts(neurons):
+                found = self._draw(neurons, count)
+                if found and found.rank[0] == 0:
+                    break
+        if found is None or found.rank[0] > 0:
+            raise GeoSOMError(describe_miss(self.rules, found.labels if found else None))
+        return found.labels
 
+    def _draw(self, neurons: np.ndarray, count: int) -> Solution | None:
+        with self._search(count, self.plan) as search:
+            if count == self.rules.parts.max() + 1:
+                return search.appraise(self.rules.parts)
+            if self.rules.start is None:
+                return search.from_pieces(neurons, count)
+            return search.from_regions(_whole_districts(self.rules, self.rules.start), count)
 
-def _run(problem: Problem, search: Search, neurons: np.ndarray) -> np.ndarray:
-    n_jobs = problem.n_jobs if len(problem) >= _SMALLEST_THREADED else 1
-    trials = search.plan.width * search.plan.generations
-    with bar("Drawing regions", trials, problem.progress) as steps:
-        return search.run(neurons, n_jobs, steps.update).labels
+    def _most(self) -> Solution | None:
+        width, generations, _ = self.plan
+        attempts = max(2, width * generations // 3)
+        with self._search(self.room.most, self.plan, attempts) as search:
+            found = most_regions(search, self.room.most, attempts)
+            return search.from_regions(found.labels, len(found.costs))
 
-
-def _choose_count(problem: Problem, neurons: np.ndarray) -> int:
-    """Draw the most regions that are considered, and follow the fit as they merge one by one."""
-    counts = candidate_counts(least_regions(problem, None), len(problem))
-    search = _search(problem, counts[-1], Plan(2, 1, 20))
-    labels = _run(problem, search, neurons)
-    network = contract(search.network, labels, counts[-1])
-    layers, within = problem.layers, []
-    for count in reversed(counts):
-        network, place = merge(
-            network, np.zeros(len(network.mass), np.int32), count, 0.0, stream(0)
-        )
-        labels = place[labels]
+    def _counts(self, neurons: np.ndarray) -> list[int]:
+        """Give the knee of the fit curve, and then counts at which the rules are easier to meet."""
+        fewest, most = self.room
+        counts = candidate_counts(fewest, len(self.problem))[: most - fewest + 1]
+        free = replace(self, rules=replace(self.rules, bounds=[], ties=0 * self.rules.ties - 1))
+        with free._search(counts[-1], Plan(2, 1, 20)) as search:
+            found = search.from_pieces(neurons, counts[-1])
+        assert found is not None
+        labels, layers, within = found.labels, self.problem.layers, []
+        network = contract(search.network, labels, counts[-1])
         fitted = layers.attributes if layers.attributes.size else layers.coordinates
-        within.append(sums_of_squares(fitted, labels)[0])
-    return knee(counts, np.array(within[::-1]))
+        for count in reversed(counts):
+            blocks = np.zeros(len(network.mass), np.int32)
+            network, place = merge(network, blocks, count, 0.0, stream(0))
+            labels = place[labels]
+            within.append(sums_of_squares(fitted, labels, layers.weights)[0])
+        best = knee(counts, np.array(within[::-1]))
+        has_maximum = any(bound.most < np.inf for bound in self.rules.bounds)
+        safest = min((fewest + most + 1) // 2, 2 * fewest) if has_maximum else fewest
+        return list(dict.fromkeys([best, (best + safest) // 2, safest]))
+
+    @contextmanager
+    def _search(self, count: int, plan: Plan, more_trials: int = 0) -> Iterator[Search]:
+        problem, rules = self.problem, self.rules
+        bounds = [bound._replace(amounts=excused(rules, bound)) for bound in rules.bounds]
+        anchors = one_of_each(np.where(rules.ties >= 0, rules.fixed, -1))
+        search = search_for(problem, rules.graph, bounds, anchors, count, plan)
+        trials = plan.width * plan.generations + more_trials
+        with bar("Drawing regions", trials, problem.progress) as steps:
+            yield replace(search, ties=rules.ties, tick=steps.update)
+
+
+def plan_zoning(problem: Problem, rules: Rules, effort: str) -> Zoning:
+    """Refuse at once what cannot be done, and set the amount of work for the rest."""
+    check_choice("effort", effort, _EFFORTS)
+    count = rules.count
+    if count == "max" and (rules.start is not None or not rules.minimums):
+        raise GeoSOMError(
+            'n_regions="max" needs a minimum size and no start. '
+            "Set min_total or min_areas, or give a number of regions."
+        )
+    geography, number = problem.layers.geography, count if isinstance(count, int) else None
+    check_totals(geography, rules, number)
+    rules = settle_undersized(problem, rules, number)
+    room = check_parts(geography, rules, number)
+    work, fewest, most, sweeps = _EFFORTS[effort]
+    trials = int(np.clip(work // len(problem), fewest, most))
+    width = 2 if trials < 24 else 4 if trials < 64 else 8 if trials < 256 else 16
+    return Zoning(problem, rules, room, Plan(width, trials // width, sweeps))
+
+
+def _whole_districts(rules: Rules, start: np.ndarray) -> np.ndarray:
+    """Give unlabelled areas and stray pieces to the nearest main piece of a district."""
+    start = np.where(rules.fixed >= 0, rules.fixed, start)
+    stray = (pieces_of(rules.graph, start)[1] | (start < 0)) & (rules.fixed < 0)
+    kept = np.flatnonzero(~stray)
+    nearest = dijkstra(rules.graph, indices=kept, min_only=True, return_predecessors=True)[2]
+    return np.where(nearest >= 0, start[np.maximum(nearest, 0)], start)

@@ -62,7 +62,7 @@ def test_null_labels_are_left_out():
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        ([0, 1], "one label per row"),
+        ([0, 1], "one value per row"),
         ("zone", "no column"),
         (pd.Series(0, range(1, 5)), "lacks 0"),
         ([np.nan] * 4, "null"),
