@@ -80,6 +80,10 @@ def as_data(result: "Partition") -> dict[str, Any]:
         "scores": json.loads(result.scores.to_json(**options)),
         "moran": json.loads(result.moran.to_json(orient="index", **options)),
         "regions": json.loads(regions.to_json(orient="records", **options)),
+        "links": json.loads(result.links.to_json(orient="values", **options)),
+        "moved": json.loads(
+            result.moved.rename_axis("area").reset_index().to_json(orient="records", **options)
+        ),
         "notices": result.notices,
     }
 

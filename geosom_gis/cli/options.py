@@ -27,7 +27,11 @@ InputCrs = Annotated[
 Regions = Annotated[
     str,
     _option(
-        "Method", "How many, or auto for the knee of the fit curve.", "--regions", "-n", metavar="N"
+        "Method",
+        "How many; auto for the knee of the fit curve; max for all that the minimums allow.",
+        "--regions",
+        "-n",
+        metavar="N",
     ),
 ]
 Clusters = Annotated[
@@ -61,6 +65,68 @@ Crs = Annotated[
 ]
 Seed = Annotated[
     int, _option("Method", "The random seed.", "--random-state", "--seed", metavar="N")
+]
+
+Effort = Annotated[str, _option("Method", "quick, normal or thorough.", metavar="LEVEL")]
+WeightBy = Annotated[
+    str | None, _option("Data", "Count areas by this column, such as population.", metavar="COLUMN")
+]
+Id = Annotated[
+    str | None,
+    _option(
+        "Data",
+        "The column that names areas; by default, row numbers from 0.",
+        "--id",
+        metavar="COLUMN",
+    ),
+]
+Exclude = Annotated[
+    list[str] | None,
+    _option(
+        "Data",
+        "Areas to leave out: a column of flags, COLUMN=VALUE, or ids with commas. Repeatable.",
+        metavar="AREAS",
+    ),
+]
+Links = Annotated[
+    list[str] | None,
+    _option(
+        "Data",
+        "Two more neighbours, as across a bridge. Repeatable.",
+        "--links",
+        "--link",
+        metavar="ID,ID",
+    ),
+]
+
+MinTotal = Annotated[
+    list[str] | None, _option("Rules", "A region's least sum. Repeatable.", metavar="COLUMN=N")
+]
+MaxTotal = Annotated[
+    list[str] | None, _option("Rules", "A region's greatest sum. Repeatable.", metavar="COLUMN=N")
+]
+MinAreas = Annotated[int | None, _option("Rules", "The fewest areas in a region.", metavar="N")]
+Balance = Annotated[
+    list[str] | None,
+    _option(
+        "Rules", "Equal sums, within a share such as 0.02. Repeatable.", metavar="COLUMN=SHARE"
+    ),
+]
+Within = Annotated[
+    str | None, _option("Rules", "Groups whose borders no region crosses.", metavar="COLUMN")
+]
+Undersized = Annotated[
+    str, _option("Rules", "A group below a minimum: raise, merge or flag.", metavar="RULE")
+]
+Together = Annotated[
+    str | None, _option("Rules", "Areas with the same value share a region.", metavar="COLUMN")
+]
+Fixed = Annotated[
+    list[str] | None,
+    _option("Rules", "The region that an area is in. Repeatable.", metavar="ID=REGION"),
+]
+Start = Annotated[
+    str | None, _option("Rules", "Districts to improve; they keep their names.", metavar="COLUMN")
 ]
 
 Shape = Annotated[str, _option("Map", "Rows and columns of neurons, or auto.", metavar="ROWSxCOLS")]

@@ -1,7 +1,6 @@
 """What every subcommand does: check the outputs, read, call the library, write, print."""
 
 import json
-import re
 import signal
 import sys
 import warnings
@@ -18,7 +17,6 @@ from geosom_gis.errors import GeoSOMError, listing
 from geosom_gis.progress import bar
 
 _PICTURES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff", ".eps")
-_MAP_OPTIONS = ("shape", "epochs", "topology", "neighborhood", "init")
 
 
 def run(function: str, **given: Any) -> None:
@@ -39,6 +37,7 @@ def _run(
     source: Path,
     layer: str | None,
     input_crs: str | None,
+    id_column: str | None,
     output: Path | None,
     plot: Path | None,
     overwrite: bool,
@@ -46,15 +45,17 @@ def _run(
     **given: Any,
 ) -> str:
     from geosom_gis.analysis import summary
+    from geosom_gis.cli.parsing import indexed, library_options
     from geosom_gis.files.reading import read_areas
     from geosom_gis.files.staging import staged
     from geosom_gis.geo.crs import parse_crs
 
     _check_outputs(source, output, plot, overwrite)
-    options = _library_options(given)
     frame = read_areas(source, layer)
     if input_crs is not None:
         frame = frame.set_crs(parse_crs("--input-crs", input_crs), allow_override=True)
+    frame = indexed(frame, id_column)
+    options = library_options(given, frame)
     result = getattr(gg, function)(frame, **options)
     with bar("Scoring and drawing", 2, options["progress"]) as steps:
         report = summary.as_data(result) if as_json else summary.as_text(result)
@@ -94,23 +95,6 @@ def _check_outputs(source: Path, output: Path | None, plot: Path | None, overwri
         if plot.suffix.lower() not in _PICTURES:
             raise GeoSOMError(f"--plot must end in one of {listing(_PICTURES)}; got {plot.name}.")
         check_free([plot], overwrite)
-
-
-def _library_options(given: dict[str, Any]) -> dict[str, Any]:
-    options = dict(given)
-    names = ",".join(given["columns"] or []).split(",")
-    options["columns"] = [name.strip() for name in names if name.strip()]
-    if given["columns"] and not options["columns"]:
-        raise GeoSOMError("--columns is empty. Name some columns, separated by commas.")
-    options["scaling"] = None if given["scaling"].lower() == "none" else given["scaling"]
-    for name in ("n_regions", "n_clusters"):
-        if re.fullmatch(r"-?\d+", given.get(name, "")):
-            options[name] = int(given[name])
-    if "shape" in given:
-        if sides := re.fullmatch(r"(\d+)\s*[x,]\s*(\d+)", given["shape"]):
-            options["shape"] = int(sides[1]), int(sides[2])
-        options["som"] = gg.GeoSOM(**{name: options.pop(name) for name in _MAP_OPTIONS})
-    return options
 
 
 def _picture(result: "gg.Partition", path: Path) -> bytes:

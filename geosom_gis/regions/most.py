@@ -8,21 +8,22 @@ from geosom_gis.regions import exact
 from geosom_gis.regions.mending import URGENCY, mend
 from geosom_gis.regions.merging import regroup
 from geosom_gis.regions.network import Network, add_up
-from geosom_gis.regions.search import Search, Trial
+from geosom_gis.regions.search import Search
 from geosom_gis.regions.settling import RIGID, Schedule
 from geosom_gis.regions.solutions import Solution, better_parts, solution_of
+from geosom_gis.regions.trials import Trial
 
 _PROGRESS = 0.7  # a round that leaves more of the shortfall than this has stalled
 _PATIENCE = 3  # stalled rounds for a small shortfall, before a region is given up for it
 
 
-def most_regions(search: Search, limit: int, attempts: int) -> Solution:
+def most_regions(search: Search, limit: int) -> Solution:
     """Find the most regions, up to `limit`, that all reach the minimums."""
     if len(search.ties) <= exact.MOST_AREAS:
         best = exact.exact_regions(search.network, search.ties, range(1, limit + 1))
         assert best is not None  # each connected part can be one region
         return best
-    found = search.trials(lambda trial: _whittle(trial, limit), 0, attempts)
+    found = search.trials(lambda trial: _whittle(trial, limit), range(search.plan.width))
     return reduce(lambda one, other: better_parts(one, other, most_regions=True), found)
 
 
@@ -45,7 +46,7 @@ def _whittle(trial: Trial, limit: int) -> Solution:
         if before > 0:
             solution = mend(network, solution, 1 + stalled, schedule, trial.state)
         stalled += solution.rank[0] > _PROGRESS * before
-    return trial.search.appraise(solution.labels[place])
+    return solution_of(trial.network, solution.labels[place])
 
 
 def _shortfalls(network: Network, labels: np.ndarray) -> np.ndarray:

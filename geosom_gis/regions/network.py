@@ -64,6 +64,17 @@ def as_graph(network: Network) -> sparse.csr_array:
     return sparse.csr_array((network.border + 1, network.indices, network.indptr), shape)
 
 
+def subnetwork(network: Network, nodes: np.ndarray) -> Network:
+    """Keep some nodes, and the edges between them."""
+    inner = as_graph(network)[nodes][:, nodes]
+    return network._replace(
+        indptr=inner.indptr.astype(np.int32),
+        indices=inner.indices.astype(np.int32),
+        border=inner.data - 1,
+        mass=network.mass[nodes],
+    )
+
+
 @inner_kernel
 def merit(
     network: Network, masses: np.ndarray, one: int, sign: float, others: np.ndarray, other: int

@@ -16,7 +16,7 @@ from geosom_gis.regions.merging import merge
 from geosom_gis.regions.most import most_regions
 from geosom_gis.regions.network import contract
 from geosom_gis.regions.search import Plan, Search
-from geosom_gis.regions.solutions import Solution
+from geosom_gis.regions.solutions import Solution, solution_of
 from geosom_gis.solver.count import candidate_counts, knee
 from geosom_gis.solver.feasibility import Room, check_parts, check_totals, describe_miss, excused
 from geosom_gis.solver.objective import one_of_each, search_for
@@ -26,9 +26,9 @@ from geosom_gis.solver.undersized import settle_undersized
 
 # Trials times areas, the fewest and the most trials, and the sweeps per level.
 _EFFORTS = {
-    "quick": (25_000, 2, 16, 20),
-    "normal": (400_000, 6, 96, 30),
-    "thorough": (2_000_000, 24, 480, 60),
+    "quick": (25_000, 2, 8, 20),
+    "normal": (200_000, 6, 96, 30),
+    "thorough": (1_000_000, 24, 480, 60),
 }
 
 
@@ -45,7 +45,9 @@ class Zoning:
         """Give each area's region, starting from the pieces of the map or from the user's own."""
         asked = self.rules.count
         if asked == "max":
-            found = self._most()
+            labels = self._most()
+            with self._search(count := int(labels.max()) + 1, self.plan) as search:
+                found = search.from_regions(labels, count)
         else:
             for count in [asked] if isinstance(asked, int) else self._counts(neurons):
                 found = self._draw(neurons, count)
@@ -58,17 +60,17 @@ class Zoning:
     def _draw(self, neurons: np.ndarray, count: int) -> Solution | None:
         with self._search(count, self.plan) as search:
             if count == self.rules.parts.max() + 1:
-                return search.appraise(self.rules.parts)
+                return solution_of(search.network, self.rules.parts.astype(np.int32))
             if self.rules.start is None:
-                return search.from_pieces(neurons, count)
+                # Merging keeps minimums, so every count up to what "max" finds is in reach.
+                rescue = self._most if self.rules.minimums else None
+                return search.from_pieces(neurons, count, rescue)
             return search.from_regions(_whole_districts(self.rules, self.rules.start), count)
 
-    def _most(self) -> Solution | None:
-        width, generations, _ = self.plan
-        attempts = max(2, width * generations // 3)
-        with self._search(self.room.most, self.plan, attempts) as search:
-            found = most_regions(search, self.room.most, attempts)
-            return search.from_regions(found.labels, len(found.costs))
+    def _most(self) -> np.ndarray:
+        attempts = max(2, self.plan.width * self.plan.generations // 3)
+        with self._search(self.room.most, Plan(attempts, 1, self.plan.sweeps)) as search:
+            return most_regions(search, self.room.most).labels
 
     def _counts(self, neurons: np.ndarray) -> list[int]:
         """Give the knee of the fit curve, and then counts at which the rules are easier to meet."""
@@ -92,13 +94,12 @@ class Zoning:
         return list(dict.fromkeys([best, (best + safest) // 2, safest]))
 
     @contextmanager
-    def _search(self, count: int, plan: Plan, more_trials: int = 0) -> Iterator[Search]:
+    def _search(self, count: int, plan: Plan) -> Iterator[Search]:
         problem, rules = self.problem, self.rules
         bounds = [bound._replace(amounts=excused(rules, bound)) for bound in rules.bounds]
         anchors = one_of_each(np.where(rules.ties >= 0, rules.fixed, -1))
         search = search_for(problem, rules.graph, bounds, anchors, count, plan)
-        trials = plan.width * plan.generations + more_trials
-        with bar("Drawing regions", trials, problem.progress) as steps:
+        with bar("Drawing regions", plan.width * plan.generations, problem.progress) as steps:
             yield replace(search, ties=rules.ties, tick=steps.update)
 
 

@@ -16,7 +16,7 @@ from geosom_gis.solver.objective import one_of_each, search_for
 from geosom_gis.solver.problem import Problem
 from geosom_gis.solver.rules import Rules, join_ties
 
-_PLAN, _ATTEMPTS = Plan(2, 1, 30), 8
+_PLAN = Plan(8, 1, 30)
 _MOST_LISTED = 4
 
 
@@ -80,7 +80,7 @@ def _unite(problem: Problem, rules: Rules, short: np.ndarray, count: int | None)
     search = replace(
         search, network=network, ties=np.full(len(short), -1), unit=search.unit * scale
     )
-    return most_regions(search, limit, _ATTEMPTS).labels
+    return most_regions(search, limit).labels
 
 
 def _open_borders(

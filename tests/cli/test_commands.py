@@ -6,6 +6,8 @@ import time
 from pathlib import Path
 
 import geopandas as gpd
+import numpy as np
+import pandas as pd
 import pytest
 from layouts import CENSUS
 from typer.testing import CliRunner
@@ -126,3 +128,63 @@ def test_ctrl_c_stops_within_a_second(tmp_path):
 def test_repeated_column_options_add_up():
     run = command("regionalize", GEORGIA, "-c", "PctPov", "-c", "PctBach,PctEld", "-n", 3, "--json")
     assert list(json.loads(run.stdout)["moran"]) == ["PctPov", "PctBach", "PctEld"]
+
+
+def test_rules_reach_the_library(georgia):
+    georgia["half"] = np.where(georgia.centroid.x < georgia.centroid.x.median(), 1, 2)
+    georgia["account"] = pd.Series("x", georgia.index[georgia.half == 1][10:12])
+    georgia.to_file("in.gpkg")
+    words = "-n 5 --effort quick --id AreaKey --within half --together account --min-areas 9"
+    words += " --min-total TotPop90=4e5,PctPov=50 --max-total TotPop90=3000000 --fixed 13001=4"
+    words += " --exclude 13003,13005 --links 13001,13321 --weight-by TotPop90 -o out.gpkg"
+    assert command("regionalize", "in.gpkg", *COLUMNS, *words.split()).exit_code == 0
+    expected = gg.regionalize(
+        georgia.set_index("AreaKey"),
+        CENSUS,
+        n_regions=5,
+        effort="quick",
+        within="half",
+        together="account",
+        min_areas=9,
+        min_total={"TotPop90": 400_000, "PctPov": 50},
+        max_total={"TotPop90": 3_000_000},
+        fixed={13001: 4},
+        exclude=[13003, 13005],
+        links=[(13001, 13321)],
+        weight_by="TotPop90",
+    )
+    written = gpd.read_file("out.gpkg", layer="areas").set_index("AreaKey")
+    assert written.region.fillna(-1).to_dict() == expected.labels.fillna(-1).to_dict()
+    regions = gpd.read_file("out.gpkg", layer="regions")
+    assert regions.TotPop90.tolist() == expected.regions.TotPop90.tolist()
+
+
+def test_start_reports_the_moves(georgia):
+    georgia["half"] = np.where(georgia.centroid.x < georgia.centroid.x.median(), "west", "east")
+    georgia.to_file("in.gpkg")
+    words = "--start half --balance TotPop90=1% --exclude PctRural=100 --json"
+    report = json.loads(command("regionalize", "in.gpkg", *words.split()).stdout)
+    east, west = (region["TotPop90"] for region in report["regions"])
+    assert abs(east - west) <= 0.01 * (east + west)
+    assert report["moved"]
+    assert all(
+        georgia.half[one["area"]] == one["start"] != one["region"] for one in report["moved"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--min-total 20000", "takes COLUMN=NUMBER"),
+        ("--min-total TotPop90=20,000", "needs a plain number"),
+        ("--min-total TotPop90=1 --min-total TotPop90=2", "twice"),
+        ("--min-total TotPop90=4e6", "need 8,000,000; the total is 6,478,216"),
+        ("--exclude lake", "not among the columns or the ids"),
+        ("--fixed 999=0", "not in the index"),
+        ("--links 3", "pairs"),
+    ],
+)
+def test_bad_rules_get_one_line(words, message):
+    run = command("regionalize", GEORGIA, "-n", 2, *words.split())
+    assert (run.exit_code, run.stderr.count("\n")) == (1, 1)
+    assert message in run.stderr
