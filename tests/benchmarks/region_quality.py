@@ -73,7 +73,9 @@ def draw(by_weight, path):
     others = np.array([ratios(R2[method], CUTS[method])[::-1] for method in NAMES])
     ax.plot(*others.T, "s", color="#555555", label="scikit-learn and pygeoda")
     for name, point in zip(NAMES.values(), others, strict=True):
-        offset, side = ((-7, -3), "right") if name == "REDCAP" else ((7, -3), "left")
+        offset, side = (
+            ((-7, -3), "right") if name in ("REDCAP", "annealed AZP") else ((7, -3), "left")
+        )
         ax.annotate(name, point, offset, textcoords="offset points", ha=side)
     ax.set(xlabel="Cut edges, over REDCAP's", ylabel="R2, over the best quick method's")
     ax.margins(0.08)

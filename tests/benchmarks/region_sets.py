@@ -51,12 +51,13 @@ def cut_edges(name, labels):
 
 @cache
 def touching(name):
-    """Give libpysal's rook neighbours, and the pairs with a border but no vertices in common."""
+    """Give libpysal's rook neighbours, and the pairs whose outlines run within a metre."""
     shapes = areas(name).geometry.to_numpy()
-    one, other = shapely.STRtree(shapes).query(shapes, predicate="intersects")
+    one, other = shapely.STRtree(shapes).query(shapes, predicate="dwithin", distance=1)
     unknown = (one != other) & (rook(name).sparse[one, other] == 0)
     one, other = one[unknown], other[unknown]
-    shared = shapely.length(shapely.intersection(shapes[one], shapes[other]))
+    along = shapely.intersection(shapely.boundary(shapes[one]), shapely.buffer(shapes[other], 1))
+    shared = shapely.length(along) > 5  # metres; a corner gives about 2
     return rook(name).sparse + sparse.csr_array((shared, (one, other)), (len(shapes),) * 2)
 
 

@@ -13,7 +13,8 @@ def geoda_input(name):
 
 
 def redcap(count, weights, data):
-    return pygeoda.redcap(count, weights, data, "fullorder-wardlinkage")["Clusters"]
+    # On several threads it is no faster, and now and then corrupts its memory.
+    return pygeoda.redcap(count, weights, data, "fullorder-wardlinkage", cpu_threads=1)["Clusters"]
 
 
 def ward(name, count):
@@ -64,7 +65,7 @@ def main():
         compare("us_counties", count, lambda count=count: redcap(count, weights, data), 7)
     print("lsoa, 50; the peer is libpysal's contiguity and constrained Ward")
     compare("lsoa", 50, lambda: ward("lsoa", 50), 3)
-    for case in ("chicago", 12), ("us_counties", 50), ("us_counties", 10):
+    for case in ("chicago", 12), ("us_counties", 50):  # for 10, one annealing takes many minutes
         annealing(*case)
 
 
