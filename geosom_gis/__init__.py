@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from geosom_gis import datasets, plots
     from geosom_gis.analysis.partition import Partition
     from geosom_gis.analysis.runs import cluster, evaluate, regionalize
+    from geosom_gis.model.columns import Layer
     from geosom_gis.model.geosom import GeoSOM
     from geosom_gis.model.som import SOM
 
@@ -18,6 +19,7 @@ __all__ = [
     "GeoSOM",
     "GeoSOMError",
     "GeoSOMWarning",
+    "Layer",
     "Partition",
     "cluster",
     "datasets",
@@ -29,6 +31,7 @@ __all__ = [
 _HOMES = {
     "SOM": "model.som",
     "GeoSOM": "model.geosom",
+    "Layer": "model.columns",
     "Partition": "analysis.partition",
     "cluster": "analysis.runs",
     "evaluate": "analysis.runs",

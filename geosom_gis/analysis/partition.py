@@ -1,5 +1,6 @@
 """The result of a run."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,6 +43,7 @@ class Partition:
     _notices: list[str]
     _som: GeoSOM | None
     _rules: Rules | None = None
+    _coarser: Sequence[np.ndarray] = ()  # the codes of any tiers above `_codes`
 
     @cached_property
     def som(self) -> GeoSOM | None:
@@ -53,6 +55,16 @@ class Partition:
         """Each row's label, on the input's index; null for a row without a geometry."""
         codes = self._problem.layers.geography.restore(self._codes, -1)
         return pd.Series(_take(self._values, codes), self._frame.index, name=self._kind)
+
+    @property
+    def tiers(self) -> pd.DataFrame:
+        """The labels in each tier, from the coarsest, under its number of groups."""
+        restore = self._problem.layers.geography.restore
+        columns = {
+            int(codes.max()) + 1: _take(pd.Index(np.arange(codes.max() + 1)), restore(codes, -1))
+            for codes in self._coarser
+        }
+        return pd.DataFrame(columns | {len(self._values): self.labels.array}, self._frame.index)
 
     @property
     def regions(self) -> gpd.GeoDataFrame:
@@ -123,6 +135,8 @@ class Partition:
         """Give a copy of the input with the labels and the neurons added."""
         frame = self._frame.copy()
         frame[self._column_names[self._kind]] = self.labels.array
+        for count, labels in list(self.tiers.items())[:-1]:
+            frame[self._column_names[f"{self._kind}_{count}"]] = labels.array
         if self._som is not None:
             neurons = pd.Index(np.arange(len(self._som.codebook_)))
             frame[self._column_names["neuron"]] = _take(neurons, self._som.labels_)
@@ -185,7 +199,10 @@ class Partition:
     def _column_names(self) -> dict[str, str]:
         taken = [*self._frame.columns, *self._frame.index.names]
         wanted = [self._kind] if self._som is None else [self._kind, "neuron"]
-        return {name: free_name(name, taken) for name in wanted}
+        names: dict[str, str] = {}
+        for name in wanted + [f"{self._kind}_{codes.max() + 1}" for codes in self._coarser]:
+            names[name] = free_name(name, [*taken, *names.values()])
+        return names
 
 
 def _take(values: pd.Index, codes: np.ndarray) -> Any:

@@ -9,13 +9,16 @@ import pandas as pd
 
 from geosom_gis.analysis.partition import Partition
 from geosom_gis.analysis.setup import Setup
-from geosom_gis.errors import counted
+from geosom_gis.errors import check_choice, counted
+from geosom_gis.model.fitted import Grouping
 from geosom_gis.model.geosom import GeoSOM, train_on
 from geosom_gis.model.labels import read_labels
-from geosom_gis.solver.count import asked_count
+from geosom_gis.solver.clusters import find_clusters
+from geosom_gis.solver.count import asked_tiers
 from geosom_gis.solver.naming import name_regions
 from geosom_gis.solver.regions import plan_zoning
 from geosom_gis.solver.rules import RuleOptions, read_rules
+from geosom_gis.som.grouping import GROUPINGS
 
 Scaling = Literal["standard", "robust", "minmax", "variance"] | None
 Islands = Literal["link", "separate", "raise"]
@@ -61,8 +64,9 @@ def regionalize(
     ----------
     gdf : GeoDataFrame
         Polygons or points. It is not changed.
-    columns : list, optional
-        The numeric columns to be alike in. With none, regions follow shape and size alone.
+    columns : list or dict, optional
+        The numeric columns to be alike in, or named layers of them; see `Layer`. With none,
+        regions follow shape and size alone.
     n_regions : int, "auto" or "max"
         "auto" takes the knee of the fit curve, or the number in `start`. "max" makes as many as
         the minimums allow.
@@ -129,8 +133,9 @@ def cluster(
     gdf: gpd.GeoDataFrame,
     columns: Any,
     *,
-    n_clusters: int | Literal["auto"] = "auto",
+    n_clusters: int | tuple[int, ...] | Literal["auto"] = "auto",
     spatial_weight: float = 1.0,
+    grouping: Grouping = "kmeans",
     neighbors: Any = "rook",
     islands: Islands = "link",
     links: Any = None,
@@ -148,23 +153,26 @@ def cluster(
     The options are those of `regionalize`. At `spatial_weight` 1 location counts as much as all
     the columns together, and at 0 not at all. The neighbours serve the diagnostics only.
 
+    `grouping` is "kmeans" or "ward" on the means of the neurons' areas, or "basins" of the
+    U-matrix. Several counts, as in ``n_clusters=(8, 26)``, give tiers that nest: `labels` is the
+    finest, and `tiers` has them all.
+
     Examples
     --------
     >>> from geosom_gis import datasets
     >>> cluster(datasets.squareville(), ["S"], n_clusters=3).regions["n_areas"].tolist()
     [40, 30, 30]
     """
-    from geosom_gis.solver.clusters import find_clusters  # sklearn.cluster is slow to import
-
+    check_choice("grouping", grouping, GROUPINGS)
     setup = Setup.of(locals())
     problem = setup.prepare(gdf)
-    count = asked_count("n_clusters", n_clusters, len(problem), ["auto"])
+    counts = asked_tiers(n_clusters, len(problem))
     som = setup.map_for(som, problem)
-    neurons = train_on(som, problem.layers, _NEURONS_PER_CLUSTER * (count or 1))
-    codes = find_clusters(problem, som.codebook_, neurons, count)
+    neurons = train_on(som, problem.layers, _NEURONS_PER_CLUSTER * max(counts, default=1))
+    *coarser, codes = find_clusters(problem, som, neurons, counts, grouping)
     values = pd.Index(np.arange(codes.max() + 1))
-    notices = _choice(len(values), "cluster", n_clusters)
-    return Partition(gdf.copy(), problem, codes, values, "cluster", notices, som)
+    notices = [] if counts else _choice(len(values), "cluster", "auto")
+    return Partition(gdf.copy(), problem, codes, values, "cluster", notices, som, None, coarser)
 
 
 def evaluate(

@@ -9,13 +9,14 @@ from sklearn.base import clone
 from geosom_gis.compiled.draws import as_seed
 from geosom_gis.errors import GeoSOMError
 from geosom_gis.geo.neighbors import find_neighbors
-from geosom_gis.model.attributes import column_names
+from geosom_gis.model.columns import read_layers
 from geosom_gis.model.geosom import GeoSOM
 from geosom_gis.model.layers import fit_layers
 from geosom_gis.solver.problem import Problem
 from geosom_gis.solver.rules import RuleOptions, read_groups
 
 _NO_RULES = RuleOptions()
+_OF_THE_CALL = "columns", "spatial_weight", "scaling", "crs"
 
 
 class Setup(NamedTuple):
@@ -64,12 +65,11 @@ class Setup(NamedTuple):
         if given is not None and not isinstance(given, GeoSOM):
             raise GeoSOMError(f"som must be a GeoSOM; got {type(given).__name__}.")
         som, defaults = GeoSOM() if given is None else clone(given), GeoSOM().get_params()
-        options = {name: getattr(self, name) for name in ("spatial_weight", "scaling", "crs")}
-        options["columns"] = problem.layers.names or None
+        options = {name: getattr(self, name) for name in _OF_THE_CALL}
         for name, value in options.items():
             own = getattr(som, name)
-            own = column_names(own) or None if name == "columns" else own
-            if own != defaults[name] and own != value:
+            read = read_layers if name == "columns" else lambda option: option
+            if read(own) not in (read(defaults[name]), read(value)):
                 raise GeoSOMError(
                     f"som has {name}={own!r}, but the call has {name}={value!r}. "
                     f"Set {name} in the call only."

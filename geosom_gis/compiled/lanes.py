@@ -66,16 +66,42 @@ def spread(_: Any, value: Any) -> Any:
     return _LANES(types.float32), build
 
 
+def _built_in(function: str, n_args: int) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR] * n_args)
+        name = f"llvm.{function}.v{WIDTH}f32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+    return _LANES(*[_LANES] * n_args), build
+
+
 @intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """Compute ``a * b + c`` in each lane."""
+    return _built_in("fmuladd", 3)
+
+
+@intrinsic
+def absolute(_: Any, a: Any) -> Any:
+    """Drop each lane's sign."""
+    return _built_in("fabs", 1)
+
+
+@intrinsic
+def root(_: Any, a: Any) -> Any:
+    """Take each lane's square root."""
+    return _built_in("sqrt", 1)
+
+
+@intrinsic
+def where_bit(_: Any, bits: Any, then: Any, otherwise: Any) -> Any:
+    """Take `then` in the lanes whose bit is set, and `otherwise` in the rest."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        name = f"llvm.fmuladd.v{WIDTH}f32"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+        low = builder.trunc(args[0], ir.IntType(WIDTH))
+        return builder.select(builder.bitcast(low, ir.VectorType(ir.IntType(1), WIDTH)), *args[1:])
 
-    return _LANES(_LANES, _LANES, _LANES), build
+    return _LANES(types.int64, _LANES, _LANES), build
 
 
 @intrinsic

@@ -30,6 +30,10 @@ class Grid(NamedTuple):
         """Express points in whole steps."""
         return np.floor((points - self.origin) / self.step + _OFF_CENTRE)
 
+    def unsnap(self, steps: np.ndarray) -> np.ndarray:
+        """Express steps as points."""
+        return self.origin + steps * self.step
+
 
 class Geography:
     """The areas that have a geometry, repaired, and sorted along a space-filling curve.

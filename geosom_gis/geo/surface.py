@@ -88,6 +88,13 @@ class Surface:
         """Turn the user's coordinates into points whose distances are metres."""
         return self._from(xy, self.source)
 
+    def unlocate(self, points: np.ndarray) -> np.ndarray:
+        """Turn such points back into the user's coordinates."""
+        if self.globe:
+            directions = points / np.linalg.norm(points, axis=1, keepdims=True)
+            return reproject(sphere.degrees(directions), self._lonlat, self.source)
+        return reproject(points / self._plane_unit, self.plane, self.source)
+
     def _from(self, xy: np.ndarray, crs: pyproj.CRS | None) -> np.ndarray:
         if self.globe:
             return sphere.directions(reproject(xy, crs, self._lonlat)) * sphere.EARTH_RADIUS

@@ -1,8 +1,8 @@
 """The user's columns as numbers, and their scaling."""
 
 import difflib
-from collections.abc import Hashable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Hashable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,20 +14,6 @@ LARGEST = 1e150  # squares of anything more overflow
 # What the US Census Bureau writes in place of an estimate that it does not have.
 _CENSUS_CODES = [-111111111.0 * digit for digit in (2, 3, 5, 6, 8, 9)]
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
-
-
-def column_names(columns: Any) -> list[Hashable]:
-    """Read the `columns` argument: None, one name, or several."""
-    if columns is None:
-        return []
-    many = isinstance(columns, Iterable) and not isinstance(columns, str)
-    names = list(columns) if many else [columns]
-    if not all(isinstance(name, Hashable) for name in names) or isinstance(columns, set | dict):
-        raise GeoSOMError(f"columns must be a list of column names; got {type(columns).__name__}.")
-    repeated = [name for name in dict.fromkeys(names) if names.count(name) > 1]
-    if repeated:
-        raise GeoSOMError(f"columns names {listing(repeated)} twice. Give each column once.")
-    return names
 
 
 def find_column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
@@ -100,7 +86,8 @@ def as_numbers(column: pd.Series) -> np.ndarray:
         )
         raise GeoSOMError(
             f"Column {column.name!r} is not numeric ({column.dtype}){found}. "
-            "Convert it, for example with pandas.to_numeric, or leave it out."
+            "Convert it, for example with pandas.to_numeric; or, if it holds categories, put it in "
+            'a layer, as in columns={"kind": [...]}.'
         )
     numbers = column.to_numpy("float64", na_value=np.nan)
     wild = np.abs(numbers) > LARGEST

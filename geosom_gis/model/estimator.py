@@ -1,159 +1,123 @@
-"""What `SOM` and `GeoSOM` share: training options, the fitted map, and its errors."""
+"""Fitting, as `SOM` and `GeoSOM` share it."""
 
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.exceptions import NotFittedError
 
 from geosom_gis.compiled.draws import as_seed
-from geosom_gis.errors import GeoSOMError, check_amount, check_choice, check_count
+from geosom_gis.compiled.threads import in_threads
+from geosom_gis.errors import GeoSOMError, check_count
+from geosom_gis.model.fitted import FittedMap, Mapped, Rule, weighted_mean
+from geosom_gis.model.options import TrainingOptions, check_fixed
 from geosom_gis.progress import bar
-from geosom_gis.som.batch import train_epoch
-from geosom_gis.som.lattice import NEIGHBORHOODS, TOPOLOGIES, Lattice
+from geosom_gis.som.lattice import Lattice
 from geosom_gis.som.rows import Rows
-from geosom_gis.som.starts import Spread, linear_start, random_start, spread_of
-
-MOST_NEURONS = 250_000
-_LAST_RADIUS = 0.5
+from geosom_gis.som.starts import Spread, spread_of
+from geosom_gis.som.training import Lesson, Phase, epochs_of, run_epoch
 
 
-class UnfittedError(GeoSOMError, NotFittedError):
-    """A map was used before `fit`."""
-
-
-class MapEstimator(TransformerMixin, BaseEstimator):
+class MapEstimator(TrainingOptions, FittedMap, TransformerMixin, BaseEstimator):
     """A self-organising map over rows of numbers."""
 
-    shape: Any
-    epochs: int
-    training: str
-    topology: str
-    neighborhood: str
-    radius: Any
-    init: Any
-    random_state: Any
-    n_jobs: int | None
-    progress: bool | None
+    def fit(self, X: Any, y: None = None, sample_weight: Any = None, *, fixed: Any = None) -> Self:
+        """Train on `X`.
 
-    def u_matrix(self) -> np.ndarray:
-        """Give each neuron's mean distance to those next to it, as (rows, cols)."""
-        self._check_fitted()
-        pairs, active = self.lattice_.pairs, self.codebook_[:, : self._n_active]
-        gaps = np.linalg.norm(active[pairs[:, 0]] - active[pairs[:, 1]], axis=1)
-        totals = np.bincount(pairs.ravel(), np.repeat(gaps, 2), len(active))
-        counts = np.bincount(pairs.ravel(), minlength=len(active))
-        return (totals / np.maximum(counts, 1)).reshape(self.shape_)
+        A row with `sample_weight` 2 counts twice as much as one with 1. `fixed` gives each row a
+        neuron to take as its winner in training, or -1. Both are in the order of the rows.
+        """
+        self._fit(*self._prepared(X, sample_weight), fixed)
+        return self
 
-    def hits(self, X: Any = None) -> np.ndarray:
-        """Count the rows of `X`, or the training rows, on each neuron, as (rows, cols)."""
-        self._check_fitted()
-        winners = np.asarray(self.labels_ if X is None else self.predict(X))
-        return np.bincount(winners[winners >= 0], minlength=len(self.lattice_)).reshape(self.shape_)
+    def partial_fit(
+        self, X: Any, y: None = None, sample_weight: Any = None, *, fixed: Any = None
+    ) -> Self:
+        """Train online on `X` for the schedule's next epoch or, after the last, at its end values.
 
-    def predict(self, X: Any) -> Any:
-        """Give each row's neuron."""
-        raise NotImplementedError
+        The first call sets the shape, the start and any scaling from its own `X`.
+        """
+        if hasattr(self, "codebook_"):
+            mapped = self._mapped(X, sample_weight)
+            rows = self._rows(mapped.values)
+            spread = spread_of(rows, mapped.weights, rows.metric)
+        else:
+            mapped, rule = self._prepared(X, sample_weight)
+            rule, spread, lattice = self._layout(mapped, rule, 1)
+            rows = Rows(mapped.values, rule.metric, self.n_jobs, rule.guide)
+            start = self._start(
+                _lesson(rows, mapped, None, spread, lattice), as_seed(self.random_state)
+            )
+            self._keep(rule, lattice, start, [])
+        phases, done = self._phases(self.lattice_), len(self.curve_)
+        last = phases[-1]._replace(epochs=max(phases[-1].epochs, 1))
+        phase, epoch = [*epochs_of(phases), (last, last.epochs)][: done + 1][-1]
+        lesson = _lesson(rows, mapped, fixed, spread, self.lattice_)
+        step = self._epoch(lesson, phase._replace(training="online"), epoch, done)
+        codebook, errors = step((as_seed(self.random_state), self.codebook_))
+        self._keep(self._rule, self.lattice_, codebook, [*self.curve_.to_numpy(), errors])
+        self.labels_ = mapped.restore(self._winners(rows), -1)
+        self._report(done + 1, codebook)
+        return self
 
-    def fit_predict(self, X: Any, y: None = None, sample_weight: Any = None) -> Any:
+    def fit_predict(self, X: Any, y: None = None, sample_weight: Any = None) -> np.ndarray:
         """Train, and give each row's neuron."""
         return self.fit(X, sample_weight=sample_weight).labels_
 
-    def score(self, X: Any, y: None = None) -> float:
-        """Give minus the quantization error, so that higher is better."""
-        return -self.quantization_error(X)
+    def _mapped(self, X: Any, sample_weight: Any = None) -> Mapped:
+        raise NotImplementedError
 
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "codebook_"):
-            raise UnfittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+    def _prepared(self, X: Any, sample_weight: Any) -> tuple[Mapped, Rule]:
+        raise NotImplementedError
 
-    def _train(self, rows: Rows, weights: np.ndarray, least_neurons: int = 1) -> None:
-        epochs = check_count("epochs", self.epochs, least=0)
-        check_choice("training", self.training, ["batch"])
-        check_choice("topology", self.topology, TOPOLOGIES)
-        check_choice("neighborhood", self.neighborhood, NEIGHBORHOODS)
-        spread = spread_of(rows, weights)
-        shape = self._choose_shape(len(weights), least_neurons, spread)
-        lattice = Lattice(*shape, self.topology)
-        codebook = self._start(rows, weights, spread, lattice)
-        with bar("Training the map", epochs, self.progress) as steps:
-            for radius in self._radii(lattice, epochs):
-                influence = lattice.influence(self.neighborhood, radius)
-                codebook = train_epoch(rows, weights, codebook, lattice, influence)
+    def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rule, Spread, Lattice]:
+        """Choose a lattice of at `least` so many neurons, and the plane to start it on."""
+        raise NotImplementedError
+
+    def _fit(self, mapped: Mapped, rule: Rule, fixed: Any = None, least_neurons: int = 1) -> None:
+        rule, spread, lattice = self._layout(mapped, rule, least_neurons)
+        rows = Rows(mapped.values, rule.metric, self.n_jobs, rule.guide)
+        lesson, phases = _lesson(rows, mapped, fixed, spread, lattice), self._phases(lattice)
+        first = as_seed(self.random_state)
+        seeds = range(first, first + check_count("n_init", self.n_init))
+        codebooks, curves = [self._start(lesson, seed) for seed in seeds], []
+        with bar("Training the map", sum(one.epochs for one in phases), self.progress) as steps:
+            for done, (phase, epoch) in enumerate(epochs_of(phases)):
+                threads = self.n_jobs if phase.training == "online" else 1
+                trials = zip(seeds, codebooks, strict=True)
+                results = list(in_threads(self._epoch(lesson, phase, epoch, done), trials, threads))
+                codebooks = [codebook for codebook, _ in results]
+                curves.append([errors for _, errors in results])
+                for codebook in codebooks:
+                    self._report(done + 1, codebook)
                 steps.update()
-        self.codebook_: np.ndarray = codebook
-        self.lattice_: Lattice = lattice
-        self.shape_: tuple[int, int] = shape
-        self._n_active: int = len(rows.frame.centre)
+        best = 0
+        if len(seeds) > 1:
+            errors = [rows.distances_to(one, rows.winners(one)) for one in codebooks]
+            best = int(np.argmin([weighted_mean(one, mapped.weights) for one in errors]))
+        self._keep(rule, lattice, codebooks[best], [errors[best] for errors in curves])
+        self.labels_ = mapped.restore(self._winners(rows), -1)
 
-    def _choose_shape(self, n_rows: int, least_neurons: int, spread: Spread) -> tuple[int, int]:
-        if isinstance(self.shape, str) and self.shape == "auto":
-            neurons = max(min(5 * np.sqrt(n_rows), 2500), least_neurons)
-            long, short = np.linalg.norm(spread.axes, axis=1)
-            rows = max(1, round(np.sqrt(neurons / (long / short if long < 2 * short else 2))))
-            return rows, int(np.ceil(neurons / rows))
-        if np.shape(self.shape) != (2,):
-            raise GeoSOMError(f'shape must be (rows, cols) or "auto"; got {self.shape!r}.')
-        rows, cols = (check_count("Each side of shape", side) for side in self.shape)
-        if rows * cols > MOST_NEURONS:
-            raise GeoSOMError(
-                f"shape={self.shape!r} has {rows * cols:,} neurons; use at most {MOST_NEURONS:,}."
-            )
-        return rows, cols
+    def _epoch(self, lesson: Lesson, phase: Phase, epoch: int, done: int) -> Any:
+        """Give a function that takes a seed with its codebook through one epoch."""
+        run = partial(run_epoch, lesson, phase, epoch)
+        return lambda trial: run(trial[1], [trial[0], done] if self.shuffle else None)
 
-    def _start(
-        self, rows: Rows, weights: np.ndarray, spread: Spread, lattice: Lattice
-    ) -> np.ndarray:
-        seed = as_seed(self.random_state)
-        if isinstance(self.init, str):
-            check_choice("init, unless a codebook,", self.init, ["linear", "pca", "random"])
-            if self.init == "random":
-                return random_start(rows, weights, spread, lattice, seed)
-            return linear_start(spread, lattice)
-        codebook, needed = np.array(self.init, float, order="C"), (len(lattice), len(spread.mean))
-        if codebook.shape != needed or not np.isfinite(codebook).all():
-            raise GeoSOMError(
-                f"init must hold finite numbers in shape {needed}; got {codebook.shape}."
-            )
-        return codebook
+    def _report(self, epochs_done: int, codebook: np.ndarray) -> None:
+        if self.callback is not None and not callable(self.callback):
+            raise GeoSOMError(f"callback must take (epoch, codebook); got {self.callback!r}.")
+        if self.callback is not None:
+            self.callback(epochs_done, codebook.copy())
 
-    def _radii(self, lattice: Lattice, epochs: int) -> np.ndarray:
-        """Shrink the radius by a constant factor, or by a constant step if it ends at 0."""
-        first, last = max(lattice.rows, lattice.cols, 4) / 4, _LAST_RADIUS
-        if self.radius is not None:
-            given = np.atleast_1d(self.radius).tolist()
-            if len(given) not in (1, 2):
-                raise GeoSOMError(f"radius must be first or (first, last); got {self.radius!r}.")
-            first = check_amount("radius", given[0])
-            last = check_amount("radius", given[1]) if len(given) == 2 else min(first, last)
-        return (np.geomspace if min(first, last) > 0 else np.linspace)(first, last, epochs)
-
-    def _topographic_error(self, rows: Rows, winners: np.ndarray, weights: np.ndarray) -> float:
-        second = rows.runners_up(self.codebook_, winners)
-        ranked = (second >= 0) & (weights > 0)
-        apart = ~self.lattice_.adjacent(winners[ranked], second[ranked])
-        return float(np.average(apart, weights=weights[ranked])) if len(apart) else np.nan
+    def _keep(self, rule: Rule, lattice: Lattice, codebook: np.ndarray, curve: list[Any]) -> None:
+        self._rule, self.lattice_, self.codebook_ = rule, lattice, codebook
+        self.shape_ = lattice.rows, lattice.cols
+        self.neuron_labels_: list[tuple[str, ...]] = [()] * len(lattice)
+        epochs = pd.RangeIndex(1, len(curve) + 1, name="epoch")
+        self.curve_ = pd.DataFrame(np.reshape(curve, (-1, len(rule.names))), epochs, rule.names)
 
 
-def mean_distance(
-    values: np.ndarray, codebook: np.ndarray, winners: np.ndarray, weights: np.ndarray | None = None
-) -> float:
-    """Average the distance from each row that is not wholly blank to its neuron."""
-    counts = ~np.isnan(values).all(axis=1) * (1 if weights is None else weights)
-    distances = np.sqrt(np.nansum((values - codebook[winners]) ** 2, axis=1))
-    return float(np.average(distances, weights=counts)) if counts.any() else np.nan
-
-
-def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
-    """Give one weight per row, 1 by default."""
-    if sample_weight is None:
-        return np.ones(n_rows)
-    try:
-        weights = np.array(sample_weight, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise GeoSOMError(f"sample_weight must hold one number per row: {error}.") from error
-    if weights.shape != (n_rows,):
-        raise GeoSOMError(f"sample_weight must have shape ({n_rows},); got {weights.shape}.")
-    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
-        raise GeoSOMError("Each sample_weight must be a finite number from 0 up, and not all zero.")
-    return weights
+def _lesson(rows: Rows, mapped: Mapped, fixed: Any, spread: Spread, lattice: Lattice) -> Lesson:
+    imposed = check_fixed(fixed, mapped.n_input, lattice)[mapped.places]
+    return Lesson(rows, mapped.weights, imposed, spread, lattice)

@@ -1,49 +1,69 @@
 """The self-organising map on an attribute layer and a coordinate layer."""
 
-from dataclasses import replace
-from typing import Any, Literal, Self
+from collections.abc import Hashable
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from typing import Any, Literal
 
 import geopandas as gpd
 import numpy as np
-import pandas as pd
 
-from geosom_gis.errors import GeoSOMError, listing
-from geosom_gis.model.estimator import MapEstimator, check_weights, mean_distance
+from geosom_gis.errors import GeoSOMError, check_amount, check_count, listing
+from geosom_gis.model.columns import Layer
+from geosom_gis.model.estimator import MapEstimator
+from geosom_gis.model.fitted import Mapped, Rule
 from geosom_gis.model.layers import Layers, apply_layers, fit_layers
-from geosom_gis.som.rows import Rows
+from geosom_gis.model.options import TrainingOptions, check_weights
+from geosom_gis.model.som import SOM
+from geosom_gis.som.lattice import Lattice
+from geosom_gis.som.metric import Metric
+from geosom_gis.som.rows import Guide, Rows
+from geosom_gis.som.starts import Spread, spread_of
 
 
+@dataclass(eq=False, repr=False)
 class GeoSOM(MapEstimator):
     """A self-organising map of areas by their scaled attributes and their centroids.
 
     Blanks have no say in an area's distances; an area whose attributes are all blank is placed by
-    its location. The result does not depend on the order of the rows.
+    its location. The result does not depend on the order of the rows, unless `shuffle` is off.
 
     Parameters
     ----------
-    columns : list, optional
-        The numeric columns. With none, the map follows location alone.
+    columns : list or dict, optional
+        The numeric columns, or named layers, each a list or a `Layer`. Layers share the variance
+        by their weights, however many columns each has. With none, the map follows location alone.
     spatial_weight : float
-        The coordinate layer's total variance as a multiple of the attribute layer's. At 0,
-        location has no say.
+        The coordinate layer's total variance as a multiple of the attributes'. At 0, location has
+        no say.
+    geo_tolerance : int, optional
+        Choose winners in two stages instead, as the Geo-SOM of Bação, Lobo and Painho does: among
+        the neurons within this many lattice steps of the one that is nearest on the ground, the
+        nearest in attributes. 0 is purely geographic.
+    coordinate_weight : float, optional
+        Multiply squared distances in metres by this, in place of `spatial_weight`. It is the `k`
+        of the R package geosom. With ``crs="planar"`` the unit is that of the coordinates.
+    hierarchical : bool
+        Train one map on each layer, and this map on the areas' places on those maps.
     scaling : "standard", "robust", "minmax", "variance" or None
         How each column is scaled.
     crs : "auto", "planar" or a projected CRS
         Where centroids are taken.
-    shape, epochs, training, topology, neighborhood, radius, init, random_state, n_jobs, progress
+    shape, epochs, training and the other training options
         As for `SOM`.
 
     Attributes
     ----------
     codebook_ : ndarray of shape (neurons, attributes + coordinates)
-        Scaled attributes, then weighted coordinates: two, or three on the globe.
+        Scaled attributes, then weighted coordinates: two, or three on the globe. A hierarchical
+        map has two more columns for each theme.
     columns_ : list
-        The columns in the codebook: those that vary.
-    labels_ : ndarray
-        Each training row's neuron, as `predict` gives it.
+        The attributes in the codebook: those that vary.
+    themes_ : dict of SOM
+        A hierarchical map's lower maps, on the scaled attributes.
     notices_ : list of str
         What was chosen or repaired.
-    shape_ : (int, int)
+    labels_, curve_, shape_
+        As for `SOM`.
 
     Examples
     --------
@@ -54,129 +74,167 @@ class GeoSOM(MapEstimator):
     ((20, 4), (159,))
     """
 
-    def __init__(
-        self,
-        columns: Any = None,
-        *,
-        spatial_weight: float = 1.0,
-        scaling: Literal["standard", "robust", "minmax", "variance"] | None = "standard",
-        crs: Any = "auto",
-        shape: tuple[int, int] | Literal["auto"] = "auto",
-        epochs: int = 20,
-        training: Literal["batch"] = "batch",
-        topology: Literal["hexagonal", "rectangular"] = "hexagonal",
-        neighborhood: Literal["gaussian", "bubble"] = "gaussian",
-        radius: float | tuple[float, float] | None = None,
-        init: Literal["linear", "pca", "random"] | np.ndarray = "linear",
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        progress: bool | None = None,
-    ) -> None:
-        self.columns = columns
-        self.spatial_weight = spatial_weight
-        self.scaling = scaling
-        self.crs = crs
-        self.shape = shape
-        self.epochs = epochs
-        self.training = training
-        self.topology = topology
-        self.neighborhood = neighborhood
-        self.radius = radius
-        self.init = init
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
-
-    def fit(self, X: gpd.GeoDataFrame, y: None = None, sample_weight: Any = None) -> Self:
-        """Train on the areas of `X`, with optional weights in the order of its rows."""
-        layers = fit_layers(
-            X, self.columns, self.spatial_weight, self.scaling, self.crs, self.n_jobs
-        )
-        weights = check_weights(sample_weight, len(X))[layers.geography.rows]
-        if not weights.any():
-            raise GeoSOMError(
-                "sample_weight is zero for every area with a geometry. Give some weight."
-            )
-        train_on(self, replace(layers, weights=weights))
-        return self
-
-    def predict(self, X: gpd.GeoDataFrame) -> np.ndarray:
-        """Give each area's neuron, in the order of the rows; -1 for a row without a geometry."""
-        layers = self._layers(X)
-        return layers.geography.restore(_winners(self, self._rows(layers)), -1).astype(np.intp)
-
-    def transform(self, X: gpd.GeoDataFrame) -> np.ndarray:
-        """Give the distance from each area to each neuron, as (rows, neurons)."""
-        layers = self._layers(X)
-        return layers.geography.restore(self._rows(layers).distances(self.codebook_), np.nan)
-
-    def quantization_error(self, X: gpd.GeoDataFrame) -> float:
-        """Give the mean distance from an area to its neuron, in scaled attributes."""
-        return map_errors(self, self._layers(X))["quantization_error"]
+    columns: Any = None
+    _: KW_ONLY
+    spatial_weight: float = 1.0
+    geo_tolerance: int | None = None
+    coordinate_weight: float | None = None
+    hierarchical: bool = False
+    scaling: Literal["standard", "robust", "minmax", "variance"] | None = "standard"
+    crs: Any = "auto"
 
     def geographic_error(self, X: gpd.GeoDataFrame) -> float:
         """Give the mean distance from an area to its neuron on the ground.
 
         It is in metres or, without a CRS, in the unit of the coordinates.
         """
-        return map_errors(self, self._layers(X))["geographic_error"]
+        return self._errors(self._mapped(X))["geographic_error"]
 
-    def topographic_error(self, X: gpd.GeoDataFrame) -> float:
-        """Give the share of areas whose two nearest neurons do not share a side."""
-        return map_errors(self, self._layers(X))["topographic_error"]
-
-    def prototypes(self) -> pd.DataFrame:
-        """Give each neuron's attributes in their original units."""
+    def locations(self) -> gpd.GeoSeries:
+        """Give each neuron's place on the ground, in the CRS of the training data."""
         self._check_fitted()
-        names, centre, spread = self.encoding_.scaling
-        values = self.codebook_[:, : len(names)] * spread + centre
-        return pd.DataFrame(values, columns=names).rename_axis("neuron")
+        encoding = self.encoding_
+        steps = self.codebook_[:, self._place.active()] / encoding.stretch + encoding.middle
+        xy = encoding.surface.unlocate(encoding.grid.unsnap(steps))
+        return gpd.GeoSeries.from_xy(*xy.T, crs=encoding.surface.source).rename_axis("neuron")
 
-    def _layers(self, X: gpd.GeoDataFrame) -> Layers:
+    @property
+    def _place(self) -> Metric:
+        return _only_place(self._rule)
+
+    def _prepared(self, X: gpd.GeoDataFrame, sample_weight: Any) -> tuple[Mapped, Rule]:
+        layers = fit_layers(
+            X, self.columns, self.spatial_weight, self.scaling, self.crs, self.n_jobs
+        )
+        return self._adopted(_weighted(layers, sample_weight))
+
+    def _mapped(self, X: gpd.GeoDataFrame, sample_weight: Any = None) -> Mapped:
         self._check_fitted()
-        return apply_layers(X, self.encoding_, self.n_jobs)
+        layers = _weighted(apply_layers(X, self.encoding_, self.n_jobs), sample_weight)
+        return mapped_layers(self, layers, self._order(layers))
 
-    def _rows(self, layers: Layers) -> Rows:
-        return Rows(layers.features, layers.n_active, self.n_jobs)
+    def _adopted(self, layers: Layers) -> tuple[Mapped, Rule]:
+        """Take the layers' scale as this map's own."""
+        encoding = layers.encoding
+        if layers.names and not encoding.scaling.names:
+            raise GeoSOMError(
+                f"Every column is constant or blank: {listing(layers.names)}. "
+                "Choose columns that vary."
+            )
+        if self.coordinate_weight is not None:
+            weight = check_amount("coordinate_weight", self.coordinate_weight)
+            stretch = np.sqrt(weight or 1) * encoding.grid.step
+            encoding = encoding._replace(stretch=stretch, spatial=weight > 0 or not layers.names)
+        self.encoding_, self.notices_ = encoding, list(layers.notices)
+        self.columns_ = list(encoding.scaling.names)
+        self.themes_: dict[Hashable, SOM] = {}
+        names = [*encoding.columns.layers, "coordinates"]
+        metric = encoding.metric.extended(len(encoding.middle), encoding.spatial)
+        order = self._order(layers)
+        if self.hierarchical:
+            self._train_themes(layers, order)
+            metric = metric.weighted(np.append(0 * encoding.metric.weights, encoding.spatial))
+            metric, names = metric.extended(2 * len(self.themes_), 1), [*names, "themes"]
+        rule = Rule(encoding.columns, names, metric, metric.by_column(metric.weights > 0) * 1.0)
+        return mapped_layers(self, layers, order), rule
+
+    def _order(self, layers: Layers) -> np.ndarray:
+        if not self.shuffle:
+            return np.argsort(layers.geography.rows)
+        if self.encoding_.spatial or self.geo_tolerance is not None:
+            return np.arange(len(layers.weights))
+        # Where location has no say, it must not set the order of the sums either.
+        return np.lexsort([layers.weights, *layers.attributes.T])
+
+    def _train_themes(self, layers: Layers, order: np.ndarray) -> None:
+        """Train a map on each layer, and stretch its lattice to that layer's variance."""
+        columns = layers.encoding.columns
+        if len(columns.places("layer")) < 2:
+            raise GeoSOMError(
+                'hierarchical needs several layers, as in columns={"age": [...], "work": [...]}.'
+            )
+        options = {field.name: getattr(self, field.name) for field in fields(TrainingOptions)}
+        options |= {"callback": None, "init": self.init if isinstance(self.init, str) else "linear"}
+        self._theme_stretch = {}
+        for name, places in columns.places("layer").items():
+            values, distance = layers.attributes[order], columns.layers[name].distance
+            # Tanimoto's cut at 0.5 does not survive scaling; Manhattan's is the same on 0 and 1.
+            layer = Layer(places, 1, "manhattan" if distance == "tanimoto" else distance)
+            som = SOM(**options).set_params(columns={name: layer})
+            self.themes_[name] = som.fit(values, sample_weight=layers.weights[order])
+            spread = som.lattice_.positions[som.labels_[som.labels_ >= 0]].var(axis=0).sum()
+            variance = np.nanvar(values[:, places], axis=0).sum()
+            self._theme_stretch[name] = np.sqrt(variance / (spread or 1))
+
+    def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rule, Spread, Lattice]:
+        rows, place = Rows(mapped.values, rule.metric, self.n_jobs), _only_place(rule)
+        if self.geo_tolerance is not None:
+            check_count("geo_tolerance", self.geo_tolerance, least=0)
+        is_guided = self.geo_tolerance is not None and len(self.columns_) > 0
+        spread = spread_of(rows, mapped.weights, place if is_guided else rule.metric)
+        lattice = self._lattice(len(rows), least, spread)
+        if not is_guided:
+            return rule, spread, lattice
+        rule = rule._replace(metric=rule.metric.weighted(rule.metric.weights * (1 - place.weights)))
+        reach = lattice.steps <= self.geo_tolerance
+        if lattice.spans(reach):  # no neuron is out of reach
+            return rule, spread_of(rows, mapped.weights, rule.metric), lattice
+        return rule._replace(guide=Guide(place, reach * 1.0)), spread, lattice
+
+    def _winners(self, rows: Rows) -> np.ndarray:
+        winners = rows.winners(self.codebook_)
+        blank = winners < 0
+        if blank.any():  # no attributes and no weight on location: location is all that there is
+            winners[blank] = Rows(rows.values[blank], self._place, self.n_jobs).winners(
+                self.codebook_
+            )
+        return winners
+
+    def _attributes(self, values: np.ndarray) -> np.ndarray:
+        return values[:, : len(self.columns_)]
+
+    def _unscaled(self, attributes: np.ndarray) -> np.ndarray:
+        return attributes * self.encoding_.scaling.spread + self.encoding_.scaling.centre
+
+    def _attribute_errors(self, values: np.ndarray, winners: np.ndarray) -> np.ndarray:
+        return Rows(values, self.encoding_.metric, self.n_jobs).distances_to(
+            self.codebook_, winners
+        )
+
+    def _errors_by_row(self, values: np.ndarray, winners: np.ndarray) -> dict[str, np.ndarray]:
+        gaps = Rows(values, self._place, self.n_jobs).distances_to(self.codebook_, winners)
+        metres = gaps * self.encoding_.grid.step / self.encoding_.stretch
+        return super()._errors_by_row(values, winners) | {"geographic_error": metres}
 
 
 def train_on(som: GeoSOM, layers: Layers, least_neurons: int = 1) -> np.ndarray:
     """Fit a map to prepared layers, and give the areas' neurons in the layers' order."""
-    if layers.names and not layers.encoding.scaling.names:
-        raise GeoSOMError(
-            f"Every column is constant or blank: {listing(layers.names)}. Choose columns that vary."
-        )
-    weights = layers.weights
-    # Where location has no say, it must not set the order of the sums either.
-    order = slice(None) if layers.encoding.spatial else np.lexsort([weights, *layers.attributes.T])
-    rows = Rows(layers.features[order], layers.n_active, som.n_jobs)
-    som._train(rows, weights[order], least_neurons)
-    neurons = np.empty(len(weights), np.intp)
-    neurons[order] = _winners(som, rows)
-    som.encoding_, som.notices_ = layers.encoding, list(layers.notices)
-    som.columns_ = list(layers.encoding.scaling.names)
-    som.labels_ = layers.geography.restore(neurons, -1)
-    return neurons
+    som._fit(*som._adopted(layers), None, least_neurons)
+    return som.labels_[layers.geography.rows]
+
+
+def mapped_layers(som: GeoSOM, layers: Layers, order: np.ndarray | slice = slice(None)) -> Mapped:
+    """Put prepared layers in the map's columns."""
+    geography, encoding = layers.geography, som.encoding_
+    parts = [layers.attributes, (geography.points - encoding.middle) * encoding.stretch]
+    for name, theme in som.themes_.items():
+        places = np.vstack([theme.lattice_.positions, [np.nan, np.nan]])
+        parts.append(places[theme.predict(layers.attributes)] * som._theme_stretch[name])
+    values = np.ascontiguousarray(np.hstack(parts)[order])
+    return Mapped(values, layers.weights[order], geography.rows[order], len(geography.index))
 
 
 def map_errors(som: GeoSOM, layers: Layers) -> dict[str, float]:
     """Give the map's quantization, geographic and topographic errors on prepared layers."""
-    rows = som._rows(layers)
-    winners = _winners(som, rows)
-    attributes, coordinates = np.hsplit(som.codebook_, [len(som.columns_)])
-    metres = layers.encoding.grid.step / layers.encoding.stretch
-    return {
-        "quantization_error": mean_distance(layers.attributes, attributes, winners, layers.weights),
-        "geographic_error": mean_distance(layers.coordinates, coordinates, winners, layers.weights)
-        * metres,
-        "topographic_error": som._topographic_error(rows, winners, layers.weights),
-    }
+    return som._errors(mapped_layers(som, layers))
 
 
-def _winners(som: GeoSOM, rows: Rows) -> np.ndarray:
-    winners = rows.winners(som.codebook_)
-    blank = winners < 0
-    if blank.any():  # no attributes and no weight on location: location is all that there is
-        by_location = Rows(rows.values[blank], rows.values.shape[1], som.n_jobs)
-        winners[blank] = by_location.winners(som.codebook_)
-    return winners
+def _only_place(rule: Rule) -> Metric:
+    return rule.metric.weighted(np.arange(len(rule.names)) == len(rule.columns.layers))
+
+
+def _weighted(layers: Layers, sample_weight: Any) -> Layers:
+    weights = check_weights(sample_weight, len(layers.geography.index))[layers.geography.rows]
+    if not weights.any():
+        raise GeoSOMError("sample_weight is zero for every area with a geometry. Give some weight.")
+    return replace(layers, weights=weights)

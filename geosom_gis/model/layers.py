@@ -13,13 +13,14 @@ from geosom_gis.geo.geography import Geography, Grid
 from geosom_gis.geo.surface import Surface
 from geosom_gis.model.attributes import (
     Scaling,
-    column_names,
     find_column,
     fit_scaling,
     read_amounts,
-    read_numbers,
 )
+from geosom_gis.model.balance import balance_layers
+from geosom_gis.model.columns import Columns, fit_columns
 from geosom_gis.model.labels import read_excluded
+from geosom_gis.som.metric import Metric
 
 
 class Encoding(NamedTuple):
@@ -29,7 +30,9 @@ class Encoding(NamedTuple):
     coordinate layer is ``(points - middle) * stretch``; it has no say in winners unless `spatial`.
     """
 
+    columns: Columns
     scaling: Scaling
+    metric: Metric  # of the scaled attributes
     surface: Surface
     grid: Grid
     variance: float
@@ -54,16 +57,6 @@ class Layers:
         """The weighted coordinate layer."""
         return (self.geography.points - self.encoding.middle) * self.encoding.stretch
 
-    @property
-    def features(self) -> np.ndarray:
-        """Both layers side by side."""
-        return np.ascontiguousarray(np.hstack([self.attributes, self.coordinates]))
-
-    @property
-    def n_active(self) -> int:
-        """How many of the features choose winners."""
-        return self.attributes.shape[1] + len(self.encoding.middle) * self.encoding.spatial
-
 
 def fit_layers(
     gdf: Any,
@@ -82,22 +75,33 @@ def fit_layers(
     `ruled` names the other columns that bear on the result; they help to order coincident areas.
     """
     spatial_weight = check_amount("spatial_weight", spatial_weight)
-    geometry, names = geometry_of(gdf), column_names(columns)
-    values, blank_notices = read_numbers(gdf, names)
+    geometry, found = geometry_of(gdf), fit_columns(gdf, columns)
+    (values, blank_notices), names = found.read(gdf), [one.name for one in found.features]
     others = [find_column(gdf, name) for name in [weight_by, *ruled] if name is not None]
     keys = [hash_pandas_object(column, index=False).to_numpy() for column in others]
     excluded = read_excluded(gdf, exclude)
     geography = Geography(geometry, np.column_stack([values, *keys]), crs, n_jobs, None, excluded)
     weights, weight_notices = _weights(gdf, weight_by, geography.rows)
     fitted, scaling_notices = fit_scaling(values[geography.rows], names, scaling)
-    attributes = _scaled(values[:, [names.index(name) for name in fitted.names]], fitted, geography)
+    kept = [names.index(name) for name in fitted.names]
+    values, found = values[:, kept], found._replace(features=[found.features[at] for at in kept])
+    fitted, metric = balance_layers(values[geography.rows], found, fitted, scaling is not None)
+    attributes = _scaled(values, fitted, geography)
 
     variance = float(np.nanvar(np.sort(attributes, axis=0), axis=0).sum()) or 1.0
     points = geography.points
     stretch = np.sqrt((spatial_weight or 1) * variance / (points.var(axis=0).sum() or 1))
     spatial = spatial_weight > 0 or not names
     encoding = Encoding(
-        fitted, geography.surface, geography.grid, variance, points.mean(axis=0), stretch, spatial
+        found,
+        fitted,
+        metric,
+        geography.surface,
+        geography.grid,
+        variance,
+        points.mean(axis=0),
+        stretch,
+        spatial,
     )
     notices = [*geography.notices, *blank_notices, *scaling_notices, *weight_notices]
     notices += _blanks(geography, attributes)
@@ -114,7 +118,7 @@ def apply_layers(gdf: Any, encoding: Encoding, n_jobs: int | None) -> Layers:
                 "Name it with gdf.set_crs(...)."
             )
         geometry = geometry.to_crs(source)
-    values, notices = read_numbers(gdf, encoding.scaling.names)
+    values, notices = encoding.columns.read(gdf)
     geography = Geography(geometry, values, None, n_jobs, (encoding.surface, encoding.grid))
     attributes = _scaled(values, encoding.scaling, geography)
     weights = np.ones(len(geography))

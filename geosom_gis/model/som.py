@@ -1,5 +1,6 @@
 """The self-organising map for plain arrays and DataFrames."""
 
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -8,33 +9,57 @@ from sklearn.utils.validation import validate_data
 
 from geosom_gis.errors import GeoSOMError
 from geosom_gis.model.attributes import LARGEST, as_numbers
-from geosom_gis.model.estimator import MapEstimator, check_weights, mean_distance
+from geosom_gis.model.columns import Columns, Feature, Layer, fit_columns
+from geosom_gis.model.estimator import MapEstimator
+from geosom_gis.model.fitted import Mapped, Rule
+from geosom_gis.model.options import check_codebook, check_weights
+from geosom_gis.som.lattice import Lattice, lattice_of
 from geosom_gis.som.rows import Rows
+from geosom_gis.som.starts import Spread, spread_of
 
 
+@dataclass(eq=False, repr=False)
 class SOM(MapEstimator):
     """A self-organising map. It takes values as they are: scale them first if units differ.
 
-    Blanks (NaN) have no say in a row's distances and do not move any neuron.
+    Blanks (NaN, or masked values) have no say in a row's distances and do not move any neuron.
 
     Parameters
     ----------
     shape : (int, int) or "auto"
-        Rows and columns of neurons. "auto" takes ``5 * sqrt(n)`` neurons, 2,500 at most.
+        Rows and columns of neurons; (1, n) is a line. "auto" takes ``5 * sqrt(n)`` neurons for n
+        different rows, 2,500 at most.
+    columns : list or dict, optional
+        The columns to use, by name or, in an array, by position; all by default. A dict names
+        layers, each a list or a `Layer`. The distance is then the sum of weight times distance.
     epochs : int
         Passes over the data.
-    training : "batch"
-        Every epoch sets each neuron to the neighbourhood-weighted mean of all rows.
+    training : "batch" or "online"
+        Set each neuron to a weighted mean of all rows once per epoch, or move neurons row by row.
     topology : "hexagonal" or "rectangular"
+    toroidal : bool
+        Join the lattice's opposite edges.
     neighborhood : "gaussian" or "bubble"
-    radius : float or (float, float), optional
-        The neighbourhood's radius in the first and last epochs, in steps on the lattice. The
-        default falls from a quarter of the longer side to 0.5.
+    radius : float, (float, float) or callable, optional
+        The neighbourhood's first and last radius, in units of the lattice, or a function of the
+        share of the training done. The default falls from a quarter of the longer side to 0.5.
+    learning_rate : float, (float, float) or callable, optional
+        The same for online training's rate. The default falls from 0.5 to 0.005.
+    radius_decay, rate_decay : "exponential", "linear" or "inverse"
+    phases : list of dict, optional
+        Phases to run in turn. Each may set `training`, `epochs`, `neighborhood`, `radius`,
+        `learning_rate` and the decays; the rest is the map's own.
+    shuffle : bool
+        Present the rows in a new order in each online epoch, and not in their own.
     init : "linear", "random" or array
         Start on the plane of the first two principal components (also spelt "pca"), on random
         rows, or on a given codebook.
+    n_init : int
+        Train with this many consecutive seeds, and keep the map that is nearest to the rows.
+    callback : callable, optional
+        Called after each epoch with its number, from 1, and a copy of the codebook.
     random_state : int, Generator or None
-        Seeds the random start.
+        Seeds the random start and the shuffling.
     n_jobs : int, optional
         Threads; all cores by default. The result is the same for any number.
     progress : bool, optional
@@ -46,6 +71,10 @@ class SOM(MapEstimator):
         Neuron ``row * cols + col`` is in that row and column of the lattice.
     labels_ : ndarray
         Each training row's neuron.
+    curve_ : DataFrame
+        By epoch and layer, the root mean squared distance from the rows to their winners.
+    neuron_labels_ : list of tuple
+        Each neuron's labels, from `sompak.calibrate` or a ``.cod`` file.
     shape_ : (int, int)
 
     Examples
@@ -58,72 +87,61 @@ class SOM(MapEstimator):
     array([ 1, -1])
     """
 
-    def __init__(
-        self,
-        shape: tuple[int, int] | Literal["auto"] = "auto",
-        *,
-        epochs: int = 20,
-        training: Literal["batch"] = "batch",
-        topology: Literal["hexagonal", "rectangular"] = "hexagonal",
-        neighborhood: Literal["gaussian", "bubble"] = "gaussian",
-        radius: float | tuple[float, float] | None = None,
-        init: Literal["linear", "pca", "random"] | np.ndarray = "linear",
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        progress: bool | None = None,
-    ) -> None:
-        self.shape = shape
-        self.epochs = epochs
-        self.training = training
-        self.topology = topology
-        self.neighborhood = neighborhood
-        self.radius = radius
-        self.init = init
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+    shape: tuple[int, int] | Literal["auto"] = "auto"
 
-    def fit(self, X: Any, y: None = None, sample_weight: Any = None) -> Self:
-        """Train on `X`. A row with weight 2 counts as that row twice."""
-        rows = self._rows(X, reset=True)
-        if len(rows.gappy) and (empty := np.isnan(rows.values).all(axis=0)).any():
-            raise GeoSOMError(
-                f"Column {self._name(empty.argmax())!r} is wholly blank. Leave it out."
-            )
-        self._train(rows, check_weights(sample_weight, len(rows.values)))
-        self.labels_ = rows.winners(self.codebook_).astype(np.intp)
-        return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Give each row's nearest neuron, or -1 for a wholly blank row."""
-        return self._rows(X).winners(self.codebook_).astype(np.intp)
-
-    def transform(self, X: Any) -> np.ndarray:
-        """Give the distance from each row to each neuron, as (rows, neurons)."""
-        return self._rows(X).distances(self.codebook_)
-
-    def quantization_error(self, X: Any) -> float:
-        """Give the mean distance from a row to its neuron."""
-        rows = self._rows(X)
-        return mean_distance(rows.values, self.codebook_, rows.winners(self.codebook_))
-
-    def topographic_error(self, X: Any) -> float:
-        """Give the share of rows whose two nearest neurons do not share a side."""
-        rows = self._rows(X)
-        winners = rows.winners(self.codebook_)
-        return self._topographic_error(rows, winners, np.ones(len(winners)))
+    @classmethod
+    def from_codebook(cls, codebook: Any, shape: tuple[int, int], **options: Any) -> Self:
+        """Make a fitted map from neurons that were trained elsewhere. `options` are the class's."""
+        som = cls(shape, **options)
+        lattice, values = lattice_of(shape, som.topology, som.toroidal), som._values(codebook, True)
+        values = check_codebook("codebook", values, (len(lattice), values.shape[1]))
+        som._keep(_rule_of(som._all_columns()), lattice, values, [])
+        som.labels_ = np.empty(0, np.intp)
+        return som
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
 
-    def _rows(self, X: Any, reset: bool = False) -> Rows:
-        if not reset:
-            self._check_fitted()
+    def _prepared(self, X: Any, sample_weight: Any) -> tuple[Mapped, Rule]:
+        if self.columns is None:
+            values, columns = self._values(X, reset=True), self._all_columns()
+        else:
+            frame = _frame(X)
+            columns, self.n_features_in_ = fit_columns(frame, self.columns), frame.shape[1]
+            values = columns.read(frame)[0]
+        if values.size == 0:
+            raise GeoSOMError("There are no rows, or columns is empty. Give the map some data.")
+        if np.isnan(values[0]).any() and (empty := np.isnan(values).all(axis=0)).any():
+            name = columns.features[empty.argmax()].name
+            raise GeoSOMError(f"Column {name!r} is wholly blank. Leave it out.")
+        return _whole(values, sample_weight), _rule_of(columns)
+
+    def _mapped(self, X: Any, sample_weight: Any = None) -> Mapped:
+        self._check_fitted()
+        if self.columns is None:
+            return _whole(self._values(X, reset=False), sample_weight)
+        return _whole(self._rule.columns.read(_frame(X))[0], sample_weight)
+
+    def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rule, Spread, Lattice]:
+        spread = spread_of(
+            Rows(mapped.values, rule.metric, self.n_jobs), mapped.weights, rule.metric
+        )
+        n_rows = len(mapped.values)
+        if isinstance(self.shape, str):  # so that weights and repeats give the same map
+            hashes = pd.util.hash_pandas_object(
+                pd.DataFrame(mapped.values, copy=False), index=False
+            )
+            n_rows = hashes[mapped.weights > 0].nunique()
+        return rule, spread, self._lattice(n_rows, least, spread)
+
+    def _values(self, X: Any, reset: bool) -> np.ndarray:
         if isinstance(X, pd.DataFrame):
             numbers = [as_numbers(column) for _, column in X.items()]
             X = pd.DataFrame(np.transpose(numbers).reshape(X.shape), columns=X.columns, copy=False)
+        elif np.ma.isMaskedArray(X):
+            X = np.ma.filled(X.astype(float), np.nan)
         try:
             values = validate_data(
                 self, X, reset=reset, dtype=np.float64, order="C", ensure_all_finite=False
@@ -133,10 +151,26 @@ class SOM(MapEstimator):
         if max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > LARGEST:
             row, column = np.argwhere(np.abs(values) > LARGEST)[0]
             raise GeoSOMError(
-                f"Column {self._name(column)!r} holds {values[row, column]} in row {row}: "
-                "infinity, or too near it. Replace it with a number or a blank (NaN)."
+                f"Column {self._all_columns().features[column].name!r} holds {values[row, column]} "
+                f"in row {row}: infinity, or near it. Replace it with a number or a blank (NaN)."
             )
-        return Rows(values, values.shape[1], self.n_jobs)
+        return values
 
-    def _name(self, column: Any) -> Any:
-        return self.feature_names_in_[column] if hasattr(self, "feature_names_in_") else int(column)
+    def _all_columns(self) -> Columns:
+        names = list(getattr(self, "feature_names_in_", range(self.n_features_in_)))
+        return Columns({"attributes": Layer(names)}, [Feature(x, "attributes", x) for x in names])
+
+
+def _frame(X: Any) -> pd.DataFrame:
+    if not isinstance(X, pd.DataFrame) and np.ndim(X) != 2:
+        raise GeoSOMError(f"Expected a table of rows and columns; got {np.ndim(X)} dimensions.")
+    return pd.DataFrame(X if isinstance(X, pd.DataFrame) else np.asanyarray(X), copy=False)
+
+
+def _whole(values: np.ndarray, sample_weight: Any) -> Mapped:
+    return Mapped(values, check_weights(sample_weight, len(values)), slice(None), len(values))
+
+
+def _rule_of(columns: Columns) -> Rule:
+    metric = columns.metric()
+    return Rule(columns, list(columns.layers), metric, np.sqrt(metric.by_column(metric.weights)))

@@ -1,57 +1,76 @@
 """Clusters from grouping the map's neurons."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
 import numpy as np
 import pandas as pd
-from sklearn.cluster import KMeans
-from threadpoolctl import threadpool_limits
 
 from geosom_gis.diagnostics.fit import sums_of_squares
 from geosom_gis.errors import GeoSOMError
+from geosom_gis.model.geosom import GeoSOM, mapped_layers
 from geosom_gis.solver.count import candidate_counts, knee, numbered_by_size
 from geosom_gis.solver.problem import Problem
+from geosom_gis.som import grouping
 
-_STARTS, _STARTS_ON_CURVE = 20, 3
+_STARTS_ON_CURVE = 3
+
+Grouper = Callable[[Sequence[int]], list[np.ndarray]]
 
 
 def find_clusters(
-    problem: Problem, codebook: np.ndarray, neurons: np.ndarray, n_clusters: int | None
-) -> np.ndarray:
-    """Group the neurons by k-means on their areas' means, each counting by its areas."""
-    layers = problem.layers
-    if n_clusters is not None and n_clusters > len(codebook):
+    problem: Problem, som: GeoSOM, neurons: np.ndarray, counts: list[int], method: str
+) -> list[np.ndarray]:
+    """Give each area's cluster in each tier of the rising `counts`, or at the knee if none."""
+    layers, most = problem.layers, max(counts, default=1)
+    if most > len(som.codebook_):
         raise GeoSOMError(
-            f"n_clusters={n_clusters} is more than the map's {len(codebook)} neurons. "
+            f"n_clusters={most} is more than the map's {len(som.codebook_)} neurons. "
             'Give the map a larger shape, or "auto".'
         )
-    features = layers.features[:, : layers.n_active]
-    counts = layers.weights * ~np.isnan(features).all(axis=1)
-    filled = np.where(np.isnan(features), codebook[neurons, : layers.n_active], features)
+    points = som._points(mapped_layers(som, layers).values)
+    weights = layers.weights * ~np.isnan(points).all(axis=1)
+    filled = np.where(np.isnan(points), som.embed()[neurons], points)
     units, unit = _neuron_means(filled, layers.weights, neurons)
-    if len(np.unique(unit[counts > 0])) < (n_clusters or 1):  # too few neurons won any areas
+    if len(np.unique(unit[weights > 0])) < most:  # too few neurons won any areas
         units, unit = np.unique(filled, axis=0, return_inverse=True)
-    weights = _sums(counts[:, None], unit).to_numpy()[:, 0]
-    n_units = np.count_nonzero(weights)
-    if n_units < (n_clusters or 1):
+    held = _sums(weights[:, None], unit).to_numpy()[:, 0]
+    n_units = np.count_nonzero(held)
+    if n_units < most:
         raise GeoSOMError(
-            f"n_clusters={n_clusters} is more than the {n_units} different areas that there are. "
+            f"n_clusters={most} is more than the {n_units} different areas that there are. "
             "Ask for fewer, add columns, or raise spatial_weight."
         )
 
-    def group(count: int, starts: int) -> np.ndarray:
-        means = KMeans(count, n_init=starts, random_state=problem.seed % 2**32)
-        means.fit(units[weights > 0], sample_weight=weights[weights > 0])
-        return means.predict(units)[unit]
-
-    with threadpool_limits(1):  # scikit-learn's sums vary with its number of threads
-        if n_clusters is None:
-            tried = candidate_counts(1, len(neurons))[:n_units]
-            fitted = layers.attributes if layers.attributes.size else features
-            within = [
-                sums_of_squares(fitted, group(one, _STARTS_ON_CURVE), layers.weights)[0]
-                for one in tried
+    group: Grouper = partial(grouping.by_kmeans, units, held, seed=problem.seed)
+    if method == "ward":
+        group = partial(grouping.by_ward, units)
+    elif method == "basins":
+        flood = som.u_matrix().ravel(), som.lattice_.pairs, som.hits().ravel()
+        group, unit = partial(grouping.by_basins, *flood), neurons
+        n_units = np.count_nonzero(grouping.basin_passes(*flood)[1]) + 1
+    if not counts:
+        tried = candidate_counts(1, len(neurons))[:n_units]
+        if method == "kmeans":
+            tiers = [
+                grouping.by_kmeans(units, held, [n], problem.seed, _STARTS_ON_CURVE)[0]
+                for n in tried
             ]
-            n_clusters = knee(tried, np.array(within))
-        return numbered_by_size(group(n_clusters, _STARTS))
+        else:
+            tiers = group(tried)
+        fitted = layers.attributes if layers.attributes.size else points
+        within = [sums_of_squares(fitted, tier[unit], layers.weights)[0] for tier in tiers]
+        counts = [knee(tried, np.array(within))]
+    return _numbered([tier[unit] for tier in group(counts)])
+
+
+def _numbered(tiers: list[np.ndarray]) -> list[np.ndarray]:
+    """Number the clusters by their parents, and under each from the largest down."""
+    numbered = [np.zeros(len(tiers[0]), np.int64)]
+    for tier in tiers:
+        keys = numbered[-1] * (tier.max() + 1) + numbered_by_size(tier)
+        numbered.append(np.unique(keys, return_inverse=True)[1])
+    return numbered[1:]
 
 
 def _neuron_means(

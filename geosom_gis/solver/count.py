@@ -22,6 +22,18 @@ def asked_count(name: str, value: Any, n_areas: int, words: list[str]) -> int | 
     return count
 
 
+def asked_tiers(value: Any, n_areas: int) -> list[int]:
+    """Read `n_clusters` as rising counts; "auto" gives none."""
+    if not isinstance(value, tuple | list):
+        count = asked_count("n_clusters", value, n_areas, ["auto"])
+        return [count] if count else []
+    counts = [check_count("Each tier of n_clusters", one) for one in value]
+    if not counts or len(set(counts)) < len(counts):
+        raise GeoSOMError(f"n_clusters must give each tier its own count; got {value!r}.")
+    asked_tiers(max(counts), n_areas)
+    return sorted(counts)
+
+
 def candidate_counts(least: int, n_areas: int) -> range:
     """Give the counts that "auto" looks at. Near one per area, every fit is perfect."""
     return range(least, min(n_areas, least + int(np.clip(n_areas // 3, 2, _CANDIDATES - 1))) + 1)

@@ -6,33 +6,36 @@ import numpy as np
 
 from geosom_gis.compiled.jit import kernel, summing_kernel
 from geosom_gis.compiled.threads import in_threads, slices
-from geosom_gis.som.lattice import Lattice
+from geosom_gis.som.lattice import look_up
 from geosom_gis.som.rows import Rows
 
 _PAIRS_PER_TASK = 1 << 20
 
 
 def train_epoch(
-    rows: Rows, weights: np.ndarray, codebook: np.ndarray, lattice: Lattice, influence: np.ndarray
-) -> np.ndarray:
-    """Give the next codebook. A value that no row bears on stays as it is."""
+    rows: Rows, weights: np.ndarray, fixed: np.ndarray, codebook: np.ndarray, influence: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give the next codebook, and each neuron's own sums and counts.
+
+    A value that no row bears on stays as it is.
+    """
     search: Callable[[slice], np.ndarray] = rows.search(codebook)
     n_columns = codebook.shape[1]
     n_counts = n_columns if rows.has_blanks else 1
 
     def reduce(part: slice) -> np.ndarray:
-        return _add_up(rows.values[part], weights[part], search(part), len(codebook), n_counts)
+        winners = np.where(fixed[part] < 0, search(part), fixed[part])
+        return _add_up(rows.values[part], weights[part], winners, len(codebook), n_counts)
 
     # Fixed chunks, added in a fixed order, give the same sums for any number of threads.
     totals = np.ascontiguousarray(np.transpose(sum(rows.each(reduce))))
-
-    def blend(part: slice) -> np.ndarray:
-        return _blend(totals, influence, lattice.cols, part.start, part.stop)
-
     tasks = slices(len(codebook), 1 + _PAIRS_PER_TASK // len(codebook))
-    blended = np.vstack(list(in_threads(blend, tasks, rows.n_jobs)))
-    sums, counts = blended[:, :n_columns], blended[:, n_columns:]
-    return np.divide(sums, counts, out=codebook.copy(), where=counts > 0)
+    blends = in_threads(
+        lambda part: _blend(totals, influence, part.start, part.stop), tasks, rows.n_jobs
+    )
+    sums, counts = np.hsplit(np.vstack(list(blends)), [n_columns])
+    trained = np.divide(sums, counts, out=codebook.copy(), where=counts > 0)
+    return trained, totals[:n_columns].T, totals[n_columns:].T
 
 
 @kernel
@@ -51,29 +54,22 @@ def _add_up(
             for column in range(n_columns):
                 total[column] += weight * value[column]
         else:
+            counts = total[n_columns:]
             for column in range(n_columns):
-                if not np.isnan(value[column]):
-                    total[column] += weight * value[column]
-                    total[n_columns + column] += weight
+                is_blank = np.isnan(value[column])
+                total[column] += 0.0 if is_blank else weight * value[column]
+                counts[column] += 0.0 if is_blank else weight
     return totals
 
 
 @summing_kernel
-def _blend(
-    totals: np.ndarray, influence: np.ndarray, cols: int, first: int, last: int
-) -> np.ndarray:
+def _blend(totals: np.ndarray, influence: np.ndarray, first: int, last: int) -> np.ndarray:
     """Compute rows `first` to `last` of ``H @ totals.T`` without holding H."""
     n_neurons = totals.shape[1]
-    rows = n_neurons // cols
     blended = np.empty((last - first, len(totals)))
     pull = np.empty(n_neurons)
     for neuron in range(first, last):
-        row, col = neuron // cols, neuron % cols
-        for other_row in range(rows):
-            source = influence[row % 2, rows - 1 + other_row - row, cols - 1 - col :]
-            target = pull[other_row * cols :]
-            for other_col in range(cols):
-                target[other_col] = source[other_col]
+        look_up(influence, neuron, pull)
         for column in range(len(totals)):
             total = 0.0
             for other in range(n_neurons):

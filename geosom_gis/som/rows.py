@@ -1,31 +1,42 @@
 """Rows cut into fixed chunks, ready for the winner search on any number of threads."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from geosom_gis.compiled.threads import in_threads, slices
-from geosom_gis.som.winners import Frame, all_distances, find_winners, to_blocks, to_neurons
+from geosom_gis.som.metric import Metric, by_columns, distances_from
+from geosom_gis.som.screening import Blocks, Frame, frame_of, to_blocks, to_factors
+from geosom_gis.som.winners import Limits, Neurons, find_winners
 
 _CHUNK = 8192
-_SAMPLE = 512
-_NOT_BARRED = np.empty(0, np.int32)
+_NO_REACH = np.zeros((2, 1, 1))
+
+
+class Guide(NamedTuple):
+    """The first of two stages: the winner lies within `reach` of the nearest by this `metric`."""
+
+    metric: Metric
+    reach: np.ndarray
 
 
 class Rows:
-    """C-ordered float64 values, NaN where blank. The first `n_active` columns choose winners."""
+    """C-ordered float64 values, NaN where blank, and the rule that chooses their winners."""
 
-    def __init__(self, values: np.ndarray, n_active: int, n_jobs: int | None) -> None:
+    def __init__(
+        self, values: np.ndarray, metric: Metric, n_jobs: int | None, guide: Guide | None = None
+    ) -> None:
         values = values.view()
         values.flags.writeable = False  # one array type, so that the kernels compile once
-        self.values, self.n_jobs = values, n_jobs
+        self.values, self.metric, self.n_jobs, self.guide = values, metric, n_jobs, guide
         self.parts = slices(len(values), _CHUNK)
-        self.frame = _frame_of(values[:, :n_active])
-        has_blanks = np.isnan(np.einsum("ij->j", values))
-        self.has_blanks = bool(has_blanks.any())
-        self.gappy = np.flatnonzero(has_blanks[:n_active])
-        self.blocks = list(self.each(lambda part: to_blocks(values[part], self.frame, self.gappy)))
+        self._gappy = np.isnan(np.einsum("ij->j", values))
+        self.has_blanks = bool(self._gappy.any())
+
+    def __len__(self) -> int:
+        return len(self.values)
 
     def each(self, function: Callable[[slice], Any]) -> Iterator[Any]:
         """Call a function on each chunk's range of rows."""
@@ -33,39 +44,59 @@ class Rows:
 
     def search(self, codebook: np.ndarray) -> Callable[..., np.ndarray]:
         """Give a function from a chunk's range, and neurons barred for its rows, to its winners."""
-        neurons = to_neurons(codebook, self.frame, self.gappy)
+        frame, blocks = self._screened
+        neurons = Neurons(by_columns(codebook), to_factors(codebook, frame), self.metric)
+        direct = frame.direct if len(frame.direct) else None
+        guided = self._guiding.search(codebook) if self.guide else None
 
-        def winners(part: slice, barred: np.ndarray = _NOT_BARRED) -> np.ndarray:
-            return find_winners(self.blocks[part.start // _CHUNK], neurons, barred)
+        def winners(part: slice, barred: np.ndarray | None = None) -> np.ndarray:
+            own = blocks[part.start // _CHUNK]
+            if barred is None and guided is None:
+                return find_winners(own, neurons, direct, None)
+            nobody = np.full(len(own.values), -1, np.int32)
+            guides = guided(part, barred) if guided else nobody
+            if self.guide and self.guide.reach.sum() == 2:  # one neuron, on either row parity
+                return guides
+            reach = self.guide.reach if self.guide else _NO_REACH
+            limits = Limits(nobody if barred is None else barred.astype(np.int32), guides, reach)
+            found = find_winners(own, neurons, direct, limits)
+            return np.where(found < 0, guides, found)
 
         return winners
 
     def winners(self, codebook: np.ndarray) -> np.ndarray:
-        """Give each row's nearest neuron; -1 for a wholly blank row."""
-        return np.concatenate(list(self.each(self.search(codebook))))
+        """Give each row's neuron; -1 for a wholly blank row."""
+        return np.concatenate(list(self.each(self.search(codebook)))).astype(np.intp)
 
     def runners_up(self, codebook: np.ndarray, winners: np.ndarray) -> np.ndarray:
-        """Give each row's nearest neuron other than its winner."""
+        """Give the neuron that each row would have without its winner."""
         search = self.search(codebook)
         return np.concatenate(list(self.each(lambda part: search(part, winners[part]))))
 
     def distances(self, codebook: np.ndarray) -> np.ndarray:
         """Give the distance from each row to each neuron; NaN for a wholly blank row."""
-        neurons = to_neurons(codebook, self.frame, self.gappy)
-        distances = np.empty((len(self.values), len(codebook)))
+        return self._distances(codebook, np.zeros(len(self), np.intp), len(codebook))
+
+    def distances_to(self, codebook: np.ndarray, neurons: np.ndarray) -> np.ndarray:
+        """Give the distance from each row to one neuron each."""
+        return self._distances(codebook, neurons.astype(np.intp), 1)[:, 0]
+
+    def _distances(self, codebook: np.ndarray, firsts: np.ndarray, count: int) -> np.ndarray:
+        planes, distances = by_columns(codebook), np.empty((len(self), count))
 
         def fill(part: slice) -> None:
-            distances[part] = all_distances(self.values[part], neurons)
+            found = distances_from(self.values[part], planes, self.metric, firsts[part], count)
+            distances[part] = self.metric.reported(found)
 
         list(self.each(fill))
-        distances[np.isnan(self.values[:, : neurons.n_active]).all(axis=1)] = np.nan
         return distances
 
+    @cached_property
+    def _screened(self) -> tuple[Frame, list[Blocks]]:
+        frame = frame_of(self.values, self.metric, self._gappy)
+        return frame, list(self.each(lambda part: to_blocks(self.values[part], frame)))
 
-def _frame_of(values: np.ndarray) -> Frame:
-    """Centre on a sample's medians. The frame affects speed only, never the winners."""
-    sample = np.sort(values[:: 1 + len(values) // _SAMPLE], axis=0)
-    middle = np.count_nonzero(~np.isnan(sample), axis=0) // 2
-    centre = np.nan_to_num(sample[middle, np.arange(sample.shape[1])])
-    reach = np.abs(np.nan_to_num(sample - centre)).max()
-    return Frame(centre, 1 / reach if reach > 1e-300 else 1.0)
+    @cached_property
+    def _guiding(self) -> "Rows":
+        assert self.guide is not None
+        return Rows(self.values, self.guide.metric, self.n_jobs)

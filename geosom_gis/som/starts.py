@@ -5,28 +5,34 @@ from typing import NamedTuple
 import numpy as np
 
 from geosom_gis.som.lattice import Lattice
+from geosom_gis.som.metric import Metric
 from geosom_gis.som.rows import Rows
 
 
 class Spread(NamedTuple):
-    """The rows' mean, and their two principal axes, each as long as its standard deviation."""
+    """The rows' mean, their squares about it, and two principal axes of one standard deviation."""
 
     mean: np.ndarray
+    squares: np.ndarray
     axes: np.ndarray
+    lengths: np.ndarray  # of the axes, in the columns that count
 
 
-def spread_of(rows: Rows, weights: np.ndarray) -> Spread:
-    """Find the principal plane of the columns that choose winners. A blank counts as the mean."""
-    n_active = len(rows.frame.centre)
+def spread_of(rows: Rows, weights: np.ndarray, metric: Metric) -> Spread:
+    """Find the principal plane of the columns that count in `metric`; the others follow linearly.
+
+    A blank counts as the mean.
+    """
 
     def totals(part: slice) -> np.ndarray:
         values, weight = rows.values[part], weights[part]
         if not rows.has_blanks:
             return np.array([weight @ values, np.full(values.shape[1], weight.sum())])
-        return np.array([weight @ np.nan_to_num(values), weight @ ~np.isnan(values)])
+        is_blank = np.isnan(values)
+        return np.array([weight @ np.where(is_blank, 0, values), weight @ (1.0 - is_blank)])
 
     def products(part: slice) -> np.ndarray:
-        centred = rows.values[part, :n_active] - mean[:n_active]
+        centred = rows.values[part] - mean
         centred *= np.sqrt(weights[part])[:, None]
         if rows.has_blanks:
             centred[np.isnan(centred)] = 0
@@ -34,13 +40,18 @@ def spread_of(rows: Rows, weights: np.ndarray) -> Spread:
 
     sums, counts = np.sum(list(rows.each(totals)), axis=0)
     mean = sums / np.where(counts > 0, counts, 1)
-    variances, vectors = np.linalg.eigh(sum(rows.each(products)) / weights.sum())
+    scatter, active = np.asarray(sum(rows.each(products))), metric.active()
+    stretch = np.sqrt(metric.by_column(metric.weights)[active])
+    covariances = scatter[:, active] * stretch / weights.sum()
+    variances, vectors = np.linalg.eigh(covariances[active] * stretch[:, None])
     axes = np.zeros((2, len(mean)))
     for axis, variance, vector in zip(axes, variances[::-1], vectors.T[::-1], strict=False):
         # The sign of an eigenvector is arbitrary; fix it, also where its terms are equally large.
         leading = vector[np.abs(vector).round(6).argmax()]
-        axis[:n_active] = np.sign(leading) * np.sqrt(max(variance, 0)) * vector
-    return Spread(mean, axes)
+        if variance > 1e-20 * variances[-1]:
+            axis[:] = np.sign(leading) * (covariances * vector).sum(axis=1) / np.sqrt(variance)
+    lengths = np.sqrt(np.maximum(np.append(variances[::-1], 0)[:2], 0))
+    return Spread(mean, scatter.diagonal(), axes, lengths)
 
 
 def linear_start(spread: Spread, lattice: Lattice) -> np.ndarray:

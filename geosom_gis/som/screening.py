@@ -1,0 +1,229 @@
+"""Ranking neurons in float32, 32 rows by 4 neurons at a time, for each row's two best scores.
+
+Sums of squares and Tanimoto's distance expand into dot products, the *linear* terms. Euclidean and
+Manhattan layers take differences, the *direct* terms.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from geosom_gis.compiled.jit import inner_kernel, kernel
+from geosom_gis.compiled.lanes import (
+    WIDTH,
+    absolute,
+    load,
+    multiply_add,
+    root,
+    spread,
+    store,
+    where_bit,
+    where_less,
+)
+from geosom_gis.som.metric import EUCLIDEAN, MANHATTAN, TANIMOTO, Metric
+
+BLOCK = 2 * WIDTH
+GROUP = 4
+_SAMPLE = 512
+
+
+class Frame(NamedTuple):
+    """How columns become terms in float32's best range: ``(value - centre) * scale``.
+
+    The linear terms come first, then the direct ones, and last one for each linear term in `gappy`
+    that tells whether it is present. Where a term's `cut` is not NaN, the value is first made 0 or
+    1. A row of `direct` is a layer's first term, its end, its kind, and whether it has blanks.
+    """
+
+    columns: np.ndarray
+    cuts: np.ndarray
+    centre: np.ndarray
+    scale: np.ndarray
+    n_linear: int
+    gappy: np.ndarray
+    direct: np.ndarray
+
+
+class Blocks(NamedTuple):
+    """Rows, their terms as (block, term, row in block), and a bound on each row's terms."""
+
+    values: np.ndarray
+    terms: np.ndarray
+    bulk: np.ndarray
+
+
+def frame_of(values: np.ndarray, metric: Metric, has_blanks: np.ndarray) -> Frame:
+    """Centre on a sample's medians. The frame affects speed only, never the winners."""
+    is_direct = np.isin(metric.kinds, [EUCLIDEAN, MANHATTAN])
+    columns = metric.active()
+    columns = columns[np.argsort(metric.by_column(is_direct)[columns], kind="stable")]
+    layer = metric.by_column(np.arange(len(is_direct)))[columns]
+    is_binary, n_linear = metric.kinds[layer] == TANIMOTO, int((~is_direct[layer]).sum())
+    weights = metric.weights[layer] / np.where(is_binary, np.diff(metric.edges)[layer], 1)
+
+    sample = np.sort(values[:: 1 + len(values) // _SAMPLE, columns], axis=0)
+    middle = np.count_nonzero(~np.isnan(sample), axis=0) // 2
+    centre = np.nan_to_num(sample[middle, np.arange(len(columns))]) * ~is_binary
+    reach = np.where(is_binary, 1, np.abs(np.nan_to_num(sample - centre)).max(axis=0))
+    largest = (weights * np.where(is_direct[layer], reach, reach**2)).max(initial=0)
+    weights = weights / (largest if largest > 1e-290 else 1)
+    direct = [
+        (own[0], own[-1] + 1, metric.kinds[one], has_blanks[columns[own]].any())
+        for one in np.unique(layer[n_linear:])
+        for own in [np.flatnonzero(layer == one)]
+    ]
+    return Frame(
+        columns,
+        np.where(is_binary, metric.cuts[columns], np.nan),
+        centre,
+        np.where(is_direct[layer], weights, np.sqrt(weights)),
+        n_linear,
+        np.flatnonzero(has_blanks[columns[:n_linear]]),
+        np.array(direct, np.int64).reshape(-1, 4),
+    )
+
+
+@kernel
+def to_blocks(values: np.ndarray, frame: Frame) -> Blocks:
+    """Lay rows out so that SIMD runs across them."""
+    n_columns, bulk = len(frame.columns), np.zeros(len(values))
+    terms = np.zeros((-(-len(values) // BLOCK), n_columns + len(frame.gappy), BLOCK), np.float32)
+    for row in range(len(values)):
+        block, lane, size = row // BLOCK, row % BLOCK, 0.0
+        for term in range(n_columns):
+            value, cut = values[row, frame.columns[term]], frame.cuts[term]
+            value = 1.0 if value > cut else 0.0 if value <= cut else value
+            value = (value - frame.centre[term]) * frame.scale[term]
+            if np.isnan(value):
+                terms[block, term, lane] = 0.0 if term < frame.n_linear else np.nan
+            else:
+                terms[block, term, lane] = value
+                size += 10 * value * value if term < frame.n_linear else 2 * abs(value) + 1e-12
+        for at, term in enumerate(frame.gappy):
+            is_blank = np.isnan(values[row, frame.columns[term]])
+            terms[block, n_columns + at, lane] = 0 if is_blank else 1
+        bulk[row] = size
+    return Blocks(values, terms, bulk)
+
+
+def to_factors(codebook: np.ndarray, frame: Frame) -> np.ndarray:
+    """Give what goes with each term, after a constant, as (group, 1 + term, neuron in group).
+
+    ``|x - w|**2`` is ``|w|**2 - 2 x.w``, plus ``|x|**2``, which is the same for all neurons.
+    """
+    values = codebook[:, frame.columns]
+    values = np.where(np.isnan(frame.cuts), values, values >= frame.cuts)
+    factors = np.zeros((-(-len(values) // GROUP) * GROUP, 1 + values.shape[1] + len(frame.gappy)))
+    factors[:, 0] = np.inf
+    with np.errstate(over="ignore"):  # such rows are settled in float64
+        linear, direct = np.hsplit((values - frame.centre) * frame.scale, [frame.n_linear])
+        always = np.delete(linear**2, frame.gappy, axis=1).sum(axis=1)
+        parts = [always, -2 * linear, -direct, linear[:, frame.gappy] ** 2]
+        factors[: len(values)] = np.column_stack(parts)
+        grouped = factors.reshape(-1, GROUP, factors.shape[1]).transpose(0, 2, 1)
+        return np.array(grouped, np.float32, order="C")
+
+
+@inner_kernel
+def rank(
+    terms: np.ndarray, factors: np.ndarray, direct: Any, allowed: Any, ranked: np.ndarray
+) -> None:
+    """Find each lane's best score, its second best, and the best neuron.
+
+    `direct` is None if there are no such layers. `allowed`, unless None, has for each neuron a bit
+    for each lane that it may win.
+    """
+    left = right = (spread(np.inf), spread(np.inf), spread(0))
+    for group in range(len(factors)):
+        at, own = group * GROUP, factors[group]
+        if allowed is not None:  # noqa: SIM102 - numba drops this test only where it stands alone
+            if (allowed[at] | allowed[at + 1] | allowed[at + 2] | allowed[at + 3]) == 0:
+                continue
+        low = high = (spread(own[0, 0]), spread(own[0, 1]), spread(own[0, 2]), spread(own[0, 3]))
+        if direct is None:
+            low, high = _add_products(terms, own, 0, len(terms), low, high)
+        else:
+            low, high = _add_products(terms, own, 0, direct[0, 0], low, high)
+            low, high = _add_products(terms, own, direct[-1, 1], len(terms), low, high)
+            for layer in direct:
+                low, high = _add_layer(terms, own, layer, low, high)
+        left = _offer_group(left, low, at, allowed, 0)
+        right = _offer_group(right, high, at, allowed, WIDTH)
+    for place in range(3):
+        store(ranked, place * BLOCK, left[place])
+        store(ranked, place * BLOCK + WIDTH, right[place])
+
+
+@inner_kernel
+def _add_products(terms: Any, own: Any, first: int, stop: int, low: Any, high: Any) -> Any:
+    for term in range(first, stop):
+        factors = _factors(own, term)
+        low = _fused(load(terms, term * BLOCK), factors, low)
+        high = _fused(load(terms, term * BLOCK + WIDTH), factors, high)
+    return low, high
+
+
+@inner_kernel
+def _add_layer(terms: Any, own: Any, layer: Any, low: Any, high: Any) -> Any:
+    zero, one = spread(0), spread(1)
+    left = right = (zero, zero, zero, zero)
+    is_squared, has_blanks = layer[2] == EUCLIDEAN, layer[3] != 0
+    for term in range(layer[0], layer[1]):
+        factors = _factors(own, term)
+        left = _add_gaps(load(terms, term * BLOCK), factors, left, is_squared, has_blanks)
+        right = _add_gaps(load(terms, term * BLOCK + WIDTH), factors, right, is_squared, has_blanks)
+    if is_squared:
+        left = root(left[0]), root(left[1]), root(left[2]), root(left[3])
+        right = root(right[0]), root(right[1]), root(right[2]), root(right[3])
+    return _fused(one, left, low), _fused(one, right, high)
+
+
+@inner_kernel
+def _factors(own: np.ndarray, term: int) -> Any:
+    row = own[term + 1]
+    return spread(row[0]), spread(row[1]), spread(row[2]), spread(row[3])
+
+
+@inner_kernel
+def _fused(x: Any, factors: Any, sums: Any) -> Any:
+    return (
+        multiply_add(x, factors[0], sums[0]),
+        multiply_add(x, factors[1], sums[1]),
+        multiply_add(x, factors[2], sums[2]),
+        multiply_add(x, factors[3], sums[3]),
+    )
+
+
+@inner_kernel
+def _add_gaps(x: Any, factors: Any, sums: Any, is_squared: bool, has_blanks: bool) -> Any:
+    return (
+        _add_gap(x, factors[0], sums[0], is_squared, has_blanks),
+        _add_gap(x, factors[1], sums[1], is_squared, has_blanks),
+        _add_gap(x, factors[2], sums[2], is_squared, has_blanks),
+        _add_gap(x, factors[3], sums[3], is_squared, has_blanks),
+    )
+
+
+@inner_kernel
+def _add_gap(x: Any, factor: Any, total: Any, is_squared: bool, has_blanks: bool) -> Any:
+    gap = multiply_add(x, spread(1), factor)
+    grown = (
+        multiply_add(gap, gap, total)
+        if is_squared
+        else multiply_add(absolute(gap), spread(1), total)
+    )
+    return where_less(total, grown, grown, total) if has_blanks else grown
+
+
+@inner_kernel
+def _offer_group(standing: Any, scores: Any, first: int, allowed: Any, offset: int) -> Any:
+    best, second, winner = standing
+    for place in range(GROUP):
+        score, neuron = scores[place], spread(first + place)
+        if allowed is not None:
+            score = where_bit(allowed[first + place] >> offset, score, spread(np.inf))
+        loser = where_less(best, score, score, best)
+        second = where_less(second, loser, second, loser)
+        winner = where_less(score, best, neuron, winner)
+        best = where_less(score, best, score, best)
+    return best, second, winner
