@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 from geosom_gis.errors import GeoSOMError, GeoSOMWarning
 
 if TYPE_CHECKING:
-    from geosom_gis import datasets, plots
+    from geosom_gis import datasets, plots, sompak
     from geosom_gis.analysis.partition import Partition
     from geosom_gis.analysis.runs import cluster, evaluate, regionalize
     from geosom_gis.model.columns import Layer
     from geosom_gis.model.geosom import GeoSOM
     from geosom_gis.model.som import SOM
+    from geosom_gis.som.patterns import PatternSOM
 
 __version__ = "0.1.0"
 __all__ = [
@@ -21,11 +22,13 @@ __all__ = [
     "GeoSOMWarning",
     "Layer",
     "Partition",
+    "PatternSOM",
     "cluster",
     "datasets",
     "evaluate",
     "plots",
     "regionalize",
+    "sompak",
 ]
 
 _HOMES = {
@@ -33,6 +36,7 @@ _HOMES = {
     "GeoSOM": "model.geosom",
     "Layer": "model.columns",
     "Partition": "analysis.partition",
+    "PatternSOM": "som.patterns",
     "cluster": "analysis.runs",
     "evaluate": "analysis.runs",
     "regionalize": "analysis.runs",

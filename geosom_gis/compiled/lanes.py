@@ -1,96 +1,120 @@
-"""Sixteen float32 values as one value inside a kernel.
+"""Sixteen floats as one value inside a kernel, with ``+``, ``-`` and ``*``.
 
 LLVM maps them onto whatever SIMD registers the processor has. Unlike a loop left to the
 vectoriser, they stay in registers across an inner loop whose length is known only at run time.
 """
 
+import operator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.extending import models, register_model
+from numba.extending import models, overload, register_model
 
 intrinsic: Any = extending.intrinsic  # its stub does not know that the first argument is dropped
 WIDTH = 16
-_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+_LINE = 64  # bytes; a load that straddles two cache lines costs double
 
 
 class _Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(name=f"Lanes({dtype})")
 
 
-_LANES = _Lanes()
+def _vector(dtype: Any) -> Any:
+    return ir.VectorType(ir.FloatType() if dtype.bitwidth == 32 else ir.DoubleType(), WIDTH)
 
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        super().__init__(manager, kind, _vector(kind.dtype))
+
+
+def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
+    """Give zeros that start on a cache line."""
+    size = int(np.prod(shape))
+    memory = np.zeros(size + _LINE, dtype)
+    return memory[-memory.ctypes.data % _LINE // memory.itemsize :][:size].reshape(shape)
+
+
+def padded(n_rows: int, length: int, dtype: Any) -> np.ndarray:
+    """Give aligned rows of zeros, with room for lanes after `length` places."""
+    return aligned((n_rows, (length + 2 * WIDTH - 1) // WIDTH * WIDTH), dtype)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), _VECTOR.as_pointer())
+    array = signature.args[0]
+    data = context.make_array(array)(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(data, [args[1]]), _vector(array.dtype).as_pointer())
 
 
 @intrinsic
 def load(_: Any, array: Any, offset: Any) -> Any:
-    """Read lanes at a flat offset of a C-ordered float32 array."""
+    """Read lanes at a flat offset of a C-ordered array."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4)
 
-    return _LANES(array, types.intp), build
+    return _Lanes(array.dtype)(array, types.intp), build
 
 
 @intrinsic
 def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
-    """Write lanes at a flat offset of a C-ordered float32 array."""
+    """Write lanes at a flat offset of a C-ordered array."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args), align=4)
 
-    return types.void(array, types.intp, _LANES), build
+    return types.void(array, types.intp, _Lanes(array.dtype)), build
+
+
+def _broadcast(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    empty = _vector(signature.return_type.dtype)(None)
+    first = builder.insert_element(empty, args[0], ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
 
 
 @intrinsic
 def spread(_: Any, value: Any) -> Any:
-    """Put one number in every lane."""
+    """Put one number in every lane, as float32."""
+    return _Lanes(types.float32)(types.float32), _broadcast
 
+
+@intrinsic
+def spread_like(_: Any, value: Any, array: Any) -> Any:
+    """Put one number in every lane, in the precision of an array."""
+    return _Lanes(array.dtype)(array.dtype, array), _broadcast
+
+
+def _built_in(function: str, lanes: Any, n_args: int) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), args[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
-
-    return _LANES(types.float32), build
-
-
-def _built_in(function: str, n_args: int) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * n_args)
-        name = f"llvm.{function}.v{WIDTH}f32"
+        kind = ir.FunctionType(_vector(lanes.dtype), [_vector(lanes.dtype)] * n_args)
+        name = f"llvm.{function}.v{WIDTH}f{lanes.dtype.bitwidth}"
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
-    return _LANES(*[_LANES] * n_args), build
+    return lanes(*[lanes] * n_args), build
 
 
 @intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """Compute ``a * b + c`` in each lane."""
-    return _built_in("fmuladd", 3)
+    """Compute ``a * b + c`` in each lane, in one step where the processor can."""
+    return _built_in("fmuladd", a, 3)
 
 
 @intrinsic
 def absolute(_: Any, a: Any) -> Any:
     """Drop each lane's sign."""
-    return _built_in("fabs", 1)
+    return _built_in("fabs", a, 1)
 
 
 @intrinsic
 def root(_: Any, a: Any) -> Any:
     """Take each lane's square root."""
-    return _built_in("sqrt", 1)
+    return _built_in("sqrt", a, 1)
 
 
 @intrinsic
@@ -101,7 +125,7 @@ def where_bit(_: Any, bits: Any, then: Any, otherwise: Any) -> Any:
         low = builder.trunc(args[0], ir.IntType(WIDTH))
         return builder.select(builder.bitcast(low, ir.VectorType(ir.IntType(1), WIDTH)), *args[1:])
 
-    return _LANES(types.int64, _LANES, _LANES), build
+    return then(types.int64, then, then), build
 
 
 @intrinsic
@@ -111,4 +135,19 @@ def where_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", args[0], args[1]), args[2], args[3])
 
-    return _LANES(_LANES, _LANES, _LANES, _LANES), build
+    return a(a, a, a, a), build
+
+
+def _define(sign: Any, instruction: str) -> None:
+    @intrinsic
+    def apply(_: Any, a: Any, b: Any) -> Any:
+        return a(a, a), lambda _, builder, __, args: getattr(builder, instruction)(*args)
+
+    @overload(sign, strict=False)
+    def choose(a: Any, b: Any) -> Any:
+        return (lambda a, b: apply(a, b)) if isinstance(a, _Lanes) and a == b else None
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")

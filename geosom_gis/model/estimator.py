@@ -44,17 +44,16 @@ class MapEstimator(TrainingOptions, FittedMap, TransformerMixin, BaseEstimator):
             spread = spread_of(rows, mapped.weights, rows.metric)
         else:
             mapped, rule = self._prepared(X, sample_weight)
-            rule, spread, lattice = self._layout(mapped, rule, 1)
-            rows = Rows(mapped.values, rule.metric, self.n_jobs, rule.guide)
+            rows, spread, lattice = self._layout(mapped, rule, 1)
             start = self._start(
                 _lesson(rows, mapped, None, spread, lattice), as_seed(self.random_state)
             )
-            self._keep(rule, lattice, start, [])
-        phases, done = self._phases(self.lattice_), len(self.curve_)
+            self._keep(rule._replace(metric=rows.metric, guide=rows.guide), lattice, start, [])
+        phases, done = self._phases(self.lattice_, training="online"), len(self.curve_)
         last = phases[-1]._replace(epochs=max(phases[-1].epochs, 1))
         phase, epoch = [*epochs_of(phases), (last, last.epochs)][: done + 1][-1]
         lesson = _lesson(rows, mapped, fixed, spread, self.lattice_)
-        step = self._epoch(lesson, phase._replace(training="online"), epoch, done)
+        step = self._epoch(lesson, phase, epoch, done)
         codebook, errors = step((as_seed(self.random_state), self.codebook_))
         self._keep(self._rule, self.lattice_, codebook, [*self.curve_.to_numpy(), errors])
         self.labels_ = mapped.restore(self._winners(rows), -1)
@@ -71,13 +70,13 @@ class MapEstimator(TrainingOptions, FittedMap, TransformerMixin, BaseEstimator):
     def _prepared(self, X: Any, sample_weight: Any) -> tuple[Mapped, Rule]:
         raise NotImplementedError
 
-    def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rule, Spread, Lattice]:
-        """Choose a lattice of at `least` so many neurons, and the plane to start it on."""
+    def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rows, Spread, Lattice]:
+        """Choose how rows win, a lattice of at `least` so many neurons, and its starting plane."""
         raise NotImplementedError
 
     def _fit(self, mapped: Mapped, rule: Rule, fixed: Any = None, least_neurons: int = 1) -> None:
-        rule, spread, lattice = self._layout(mapped, rule, least_neurons)
-        rows = Rows(mapped.values, rule.metric, self.n_jobs, rule.guide)
+        rows, spread, lattice = self._layout(mapped, rule, least_neurons)
+        rule = rule._replace(metric=rows.metric, guide=rows.guide)
         lesson, phases = _lesson(rows, mapped, fixed, spread, lattice), self._phases(lattice)
         first = as_seed(self.random_state)
         seeds = range(first, first + check_count("n_init", self.n_init))

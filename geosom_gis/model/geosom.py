@@ -166,7 +166,7 @@ class GeoSOM(MapEstimator):
             variance = np.nanvar(values[:, places], axis=0).sum()
             self._theme_stretch[name] = np.sqrt(variance / (spread or 1))
 
-    def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rule, Spread, Lattice]:
+    def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rows, Spread, Lattice]:
         rows, place = Rows(mapped.values, rule.metric, self.n_jobs), _only_place(rule)
         if self.geo_tolerance is not None:
             check_count("geo_tolerance", self.geo_tolerance, least=0)
@@ -174,12 +174,13 @@ class GeoSOM(MapEstimator):
         spread = spread_of(rows, mapped.weights, place if is_guided else rule.metric)
         lattice = self._lattice(len(rows), least, spread)
         if not is_guided:
-            return rule, spread, lattice
-        rule = rule._replace(metric=rule.metric.weighted(rule.metric.weights * (1 - place.weights)))
+            return rows, spread, lattice
+        metric = rule.metric.weighted(rule.metric.weights * (1 - place.weights))
         reach = lattice.steps <= self.geo_tolerance
-        if lattice.spans(reach):  # no neuron is out of reach
-            return rule, spread_of(rows, mapped.weights, rule.metric), lattice
-        return rule._replace(guide=Guide(place, reach * 1.0)), spread, lattice
+        if lattice.spans(reach):  # no neuron is out of reach, so location has no say
+            rows = Rows(mapped.values, metric, self.n_jobs)
+            return rows, spread_of(rows, mapped.weights, metric), lattice
+        return Rows(mapped.values, metric, self.n_jobs, Guide(place, reach * 1.0)), spread, lattice
 
     def _winners(self, rows: Rows) -> np.ndarray:
         winners = rows.winners(self.codebook_)

@@ -15,7 +15,9 @@ from geosom_gis.som.training import Lesson, Phase
 Decay = Literal["exponential", "linear", "inverse"]
 Falling = float | tuple[float, float] | Callable[[float], float] | None
 
-_LAST_RADIUS, _RATES = 0.5, (0.5, 0.005)
+# Online neurons lag behind the radius, so it ends lower for about the same map.
+_LAST_RADIUS = {"batch": 0.5, "online": 0.4}
+_RATES = 0.5, 0.02
 _BY_PHASE = (
     "training",
     "epochs",
@@ -61,19 +63,19 @@ class TrainingOptions:
             shape = rows, int(np.ceil(neurons / rows))
         return lattice_of(shape, self.topology, self.toroidal)
 
-    def _phases(self, lattice: Lattice) -> list[Phase]:
+    def _phases(self, lattice: Lattice, **imposed: str) -> list[Phase]:
         given = [{}] if self.phases is None else self.phases
         if not isinstance(given, list | tuple) or not all(isinstance(x, Mapping) for x in given):
             raise GeoSOMError(f'phases must be a list such as [{{"epochs": 5}}]; got {given!r}.')
-        radii = max(lattice.rows, lattice.cols, 4) / 4, _LAST_RADIUS
         phases = []
         for changes in given or [{}]:
             if unknown := [name for name in changes if name not in _BY_PHASE]:
                 raise GeoSOMError(f"A phase can set {listing(_BY_PHASE)}; got {listing(unknown)}.")
-            own = {name: getattr(self, name) for name in _BY_PHASE} | dict(changes)
+            own = {name: getattr(self, name) for name in _BY_PHASE} | dict(changes) | imposed
             check_choice("training", own["training"], ["batch", "online"])
             check_choice("neighborhood", own["neighborhood"], NEIGHBORHOODS)
             epochs = check_count("epochs", own["epochs"], least=0)
+            radii = max(lattice.rows, lattice.cols, 4) / 4, _LAST_RADIUS[own["training"]]
             radius = read_schedule("radius", own["radius"], own["radius_decay"], radii)
             rate = read_schedule(
                 "learning_rate", own["learning_rate"], own["rate_decay"], _RATES, 1

@@ -42,9 +42,10 @@ class SOM(MapEstimator):
     neighborhood : "gaussian" or "bubble"
     radius : float, (float, float) or callable, optional
         The neighbourhood's first and last radius, in units of the lattice, or a function of the
-        share of the training done. The default falls from a quarter of the longer side to 0.5.
+        share of the training done. The default falls from a quarter of the longer side to 0.5,
+        or online to 0.4.
     learning_rate : float, (float, float) or callable, optional
-        The same for online training's rate. The default falls from 0.5 to 0.005.
+        The same for online training's rate. The default falls from 0.5 to 0.02.
     radius_decay, rate_decay : "exponential", "linear" or "inverse"
     phases : list of dict, optional
         Phases to run in turn. Each may set `training`, `epochs`, `neighborhood`, `radius`,
@@ -124,17 +125,15 @@ class SOM(MapEstimator):
             return _whole(self._values(X, reset=False), sample_weight)
         return _whole(self._rule.columns.read(_frame(X))[0], sample_weight)
 
-    def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rule, Spread, Lattice]:
-        spread = spread_of(
-            Rows(mapped.values, rule.metric, self.n_jobs), mapped.weights, rule.metric
-        )
-        n_rows = len(mapped.values)
+    def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rows, Spread, Lattice]:
+        rows = Rows(mapped.values, rule.metric, self.n_jobs)
+        spread, n_rows = spread_of(rows, mapped.weights, rule.metric), len(rows)
         if isinstance(self.shape, str):  # so that weights and repeats give the same map
             hashes = pd.util.hash_pandas_object(
                 pd.DataFrame(mapped.values, copy=False), index=False
             )
             n_rows = hashes[mapped.weights > 0].nunique()
-        return rule, spread, self._lattice(n_rows, least, spread)
+        return rows, spread, self._lattice(n_rows, least, spread)
 
     def _values(self, X: Any, reset: bool) -> np.ndarray:
         if isinstance(X, pd.DataFrame):

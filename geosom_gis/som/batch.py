@@ -24,7 +24,8 @@ def train_epoch(
     n_counts = n_columns if rows.has_blanks else 1
 
     def reduce(part: slice) -> np.ndarray:
-        winners = np.where(fixed[part] < 0, search(part), fixed[part])
+        winners = search(part)
+        np.copyto(winners, fixed[part], where=fixed[part] >= 0)
         return _add_up(rows.values[part], weights[part], winners, len(codebook), n_counts)
 
     # Fixed chunks, added in a fixed order, give the same sums for any number of threads.

@@ -1,10 +1,20 @@
 """The distance from a row to a neuron: a weighted sum over layers, each with its own measure."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from geosom_gis.compiled.jit import kernel, strict_kernel
+from geosom_gis.compiled.jit import inner_kernel, kernel
+from geosom_gis.compiled.lanes import (
+    WIDTH,
+    absolute,
+    load,
+    padded,
+    root,
+    spread_like,
+    store,
+    where_less,
+)
 
 DISTANCES = ("sumofsquares", "euclidean", "manhattan", "tanimoto")
 SQUARES, EUCLIDEAN, MANHATTAN, TANIMOTO = range(4)
@@ -61,59 +71,59 @@ def plain_metric(width: int) -> Metric:
 
 
 def by_columns(codebook: np.ndarray, dtype: type = np.float64) -> np.ndarray:
-    """Copy a codebook as (column, neuron), so that SIMD runs across neurons."""
-    return np.array(codebook.T, dtype, order="C")
+    """Copy a codebook as *planes*, (column, neuron and padding), for SIMD across neurons."""
+    planes = padded(codebook.shape[1], len(codebook), dtype)
+    planes[:, : len(codebook)] = codebook.T
+    return planes
 
 
-@strict_kernel
+@inner_kernel
 def measure(
-    row: np.ndarray,
-    planes: np.ndarray,
-    first: int,
-    metric: Metric,
-    out: np.ndarray,
-    part: np.ndarray,
+    row: np.ndarray, planes: np.ndarray, first: int, count: int, metric: Metric, out: np.ndarray
 ) -> bool:
-    """Fill `out` with the distances to the neurons from `first` on. False if the row is all blank.
+    """Put in `out` the distances to `count` neurons from `first`. False if the row is all blank.
 
-    `planes` is the codebook by columns, and `part` is scratch space as long as `out`.
+    `out` has the planes' precision and their padding. The sums run in the order of the columns.
     """
-    is_present, n = False, len(out)
-    for neuron in range(n):
-        out[neuron] = 0
+    is_present, zero = False, spread_like(0, out)
+    for at in range(0, count, WIDTH):
+        store(out, at, zero)
     for layer in range(len(metric.kinds)):
-        kind, weight = metric.kinds[layer], metric.weights[layer]
-        start, stop = metric.edges[layer], metric.edges[layer + 1]
-        if weight == 0:
-            continue
-        is_plain = kind == SQUARES and weight == 1
-        total = out if is_plain else part
-        for neuron in range(0 if is_plain else n):
-            part[neuron] = 0
+        kind, start, stop = metric.kinds[layer], metric.edges[layer], metric.edges[layer + 1]
+        n_present = 0
         for column in range(start, stop):
-            if not np.isnan(row[column]):
-                _add_column(row[column], planes[column, first:], kind, metric.cuts[column], total)
-                is_present = True
-        for neuron in range(n if kind == EUCLIDEAN else 0):
-            part[neuron] = np.sqrt(part[neuron])
-        weight /= max(stop - start, 1) if kind == TANIMOTO else 1
-        for neuron in range(0 if is_plain else n):
-            out[neuron] += weight * part[neuron]
+            n_present += not np.isnan(row[column])
+        if metric.weights[layer] == 0 or n_present == 0:
+            continue
+        is_present, is_whole = True, n_present == stop - start
+        share = 1 / (stop - start) if kind == TANIMOTO else 1.0
+        weight = spread_like(metric.weights[layer] * share, out)
+        for at in range(0, count, WIDTH):
+            if is_whole and kind <= EUCLIDEAN:
+                part = _sum(row, planes, first + at, start, stop, SQUARES, metric.cuts, False)
+            else:
+                part = _sum(row, planes, first + at, start, stop, kind, metric.cuts, True)
+            store(out, at, load(out, at) + weight * (root(part) if kind == EUCLIDEAN else part))
     return is_present
 
 
-@strict_kernel
-def _add_column(value: float, plane: np.ndarray, kind: int, cut: float, total: np.ndarray) -> None:
-    if kind == MANHATTAN:
-        for neuron in range(len(total)):
-            total[neuron] += abs(value - plane[neuron])
-    elif kind == TANIMOTO:
-        for neuron in range(len(total)):
-            total[neuron] += (value > cut) != (plane[neuron] >= cut)
-    else:
-        for neuron in range(len(total)):
-            gap = value - plane[neuron]
-            total[neuron] += gap * gap
+@inner_kernel
+def _sum(
+    row: Any, planes: Any, at: int, start: int, stop: int, kind: int, cuts: Any, is_gappy: bool
+) -> Any:
+    total = spread_like(0, planes)
+    for column in range(np.uintp(start), np.uintp(stop)):
+        value, plane = row[column], load(planes, np.intp(column) * planes.shape[1] + at)
+        if is_gappy and np.isnan(value):
+            continue
+        gap = spread_like(value, planes) - plane
+        if kind == TANIMOTO:
+            yes = spread_like(value > cuts[column], planes)
+            no = spread_like(1, planes) - yes
+            total = total + where_less(plane, spread_like(cuts[column], planes), yes, no)
+        else:
+            total = total + (absolute(gap) if kind == MANHATTAN else gap * gap)
+    return total
 
 
 @kernel
@@ -121,10 +131,11 @@ def distances_from(
     values: np.ndarray, planes: np.ndarray, metric: Metric, firsts: np.ndarray, count: int
 ) -> np.ndarray:
     """Give each row's distances to `count` neurons from its `firsts`; NaN if blank or negative."""
-    distances, part = np.empty((len(values), count)), np.empty(count)
+    distances, out = np.empty((len(values), count)), np.empty(count + WIDTH)
     for row in range(len(values)):
-        out = distances[row]
-        if firsts[row] < 0 or not measure(values[row], planes, firsts[row], metric, out, part):
-            for neuron in range(count):
-                out[neuron] = np.nan
+        is_known = firsts[row] >= 0 and measure(
+            values[row], planes, firsts[row], count, metric, out
+        )
+        for neuron in range(count):
+            distances[row, neuron] = out[neuron] if is_known else np.nan
     return distances

@@ -45,7 +45,9 @@ class Rows:
     def search(self, codebook: np.ndarray) -> Callable[..., np.ndarray]:
         """Give a function from a chunk's range, and neurons barred for its rows, to its winners."""
         frame, blocks = self._screened
-        neurons = Neurons(by_columns(codebook), to_factors(codebook, frame), self.metric)
+        neurons = Neurons(
+            len(codebook), by_columns(codebook), to_factors(codebook, frame), self.metric
+        )
         direct = frame.direct if len(frame.direct) else None
         guided = self._guiding.search(codebook) if self.guide else None
 

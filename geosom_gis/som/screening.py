@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from geosom_gis.compiled.jit import inner_kernel, kernel
+from geosom_gis.compiled.jit import inner_kernel
 from geosom_gis.compiled.lanes import (
     WIDTH,
     absolute,
+    aligned,
     load,
     multiply_add,
     root,
@@ -83,27 +84,32 @@ def frame_of(values: np.ndarray, metric: Metric, has_blanks: np.ndarray) -> Fram
     )
 
 
-@kernel
 def to_blocks(values: np.ndarray, frame: Frame) -> Blocks:
     """Lay rows out so that SIMD runs across them."""
-    n_columns, bulk = len(frame.columns), np.zeros(len(values))
-    terms = np.zeros((-(-len(values) // BLOCK), n_columns + len(frame.gappy), BLOCK), np.float32)
-    for row in range(len(values)):
-        block, lane, size = row // BLOCK, row % BLOCK, 0.0
-        for term in range(n_columns):
-            value, cut = values[row, frame.columns[term]], frame.cuts[term]
-            value = 1.0 if value > cut else 0.0 if value <= cut else value
-            value = (value - frame.centre[term]) * frame.scale[term]
-            if np.isnan(value):
-                terms[block, term, lane] = 0.0 if term < frame.n_linear else np.nan
-            else:
-                terms[block, term, lane] = value
-                size += 10 * value * value if term < frame.n_linear else 2 * abs(value) + 1e-12
+    shape = -(-len(values) // BLOCK), len(frame.columns) + len(frame.gappy), BLOCK
+    blocks = Blocks(values, aligned(shape, np.float32), np.zeros(len(values)))
+    _fill(blocks, frame)
+    return blocks
+
+
+@inner_kernel
+def _fill(blocks: Blocks, frame: Frame) -> None:
+    for block in range(len(blocks.terms)):
+        values, terms = blocks.values[block * BLOCK :][:BLOCK], blocks.terms[block]
+        bulk = blocks.bulk[block * BLOCK :]
+        for term, column in enumerate(frame.columns):
+            cut, centre, scale = frame.cuts[term], frame.centre[term], frame.scale[term]
+            is_linear = term < frame.n_linear
+            for lane in range(len(values)):
+                value = values[lane, np.uintp(column)]
+                value = ((1.0 if value > cut else 0.0 if value <= cut else value) - centre) * scale
+                known = 0.0 if np.isnan(value) else value
+                terms[term, lane] = known if is_linear else value
+                bulk[lane] += 10 * known * known if is_linear else 2 * abs(known) + 1e-12
         for at, term in enumerate(frame.gappy):
-            is_blank = np.isnan(values[row, frame.columns[term]])
-            terms[block, n_columns + at, lane] = 0 if is_blank else 1
-        bulk[row] = size
-    return Blocks(values, terms, bulk)
+            for lane in range(len(values)):
+                is_blank = np.isnan(values[lane, np.uintp(frame.columns[term])])
+                terms[len(frame.columns) + at, lane] = 0 if is_blank else 1
 
 
 def to_factors(codebook: np.ndarray, frame: Frame) -> np.ndarray:
@@ -118,7 +124,7 @@ def to_factors(codebook: np.ndarray, frame: Frame) -> np.ndarray:
     with np.errstate(over="ignore"):  # such rows are settled in float64
         linear, direct = np.hsplit((values - frame.centre) * frame.scale, [frame.n_linear])
         always = np.delete(linear**2, frame.gappy, axis=1).sum(axis=1)
-        parts = [always, -2 * linear, -direct, linear[:, frame.gappy] ** 2]
+        parts = [always, -2 * linear, direct, linear[:, frame.gappy] ** 2]
         factors[: len(values)] = np.column_stack(parts)
         grouped = factors.reshape(-1, GROUP, factors.shape[1]).transpose(0, 2, 1)
         return np.array(grouped, np.float32, order="C")
@@ -165,9 +171,22 @@ def _add_products(terms: Any, own: Any, first: int, stop: int, low: Any, high: A
 
 @inner_kernel
 def _add_layer(terms: Any, own: Any, layer: Any, low: Any, high: Any) -> Any:
+    # Constant flags give each case a loop of its own, without branches.
+    if layer[2] == EUCLIDEAN:
+        if layer[3]:
+            return _add_gaps_of(terms, own, layer, low, high, True, True)
+        return _add_gaps_of(terms, own, layer, low, high, True, False)
+    if layer[3]:
+        return _add_gaps_of(terms, own, layer, low, high, False, True)
+    return _add_gaps_of(terms, own, layer, low, high, False, False)
+
+
+@inner_kernel
+def _add_gaps_of(
+    terms: Any, own: Any, layer: Any, low: Any, high: Any, is_squared: bool, has_blanks: bool
+) -> Any:
     zero, one = spread(0), spread(1)
     left = right = (zero, zero, zero, zero)
-    is_squared, has_blanks = layer[2] == EUCLIDEAN, layer[3] != 0
     for term in range(layer[0], layer[1]):
         factors = _factors(own, term)
         left = _add_gaps(load(terms, term * BLOCK), factors, left, is_squared, has_blanks)
@@ -180,7 +199,7 @@ def _add_layer(terms: Any, own: Any, layer: Any, low: Any, high: Any) -> Any:
 
 @inner_kernel
 def _factors(own: np.ndarray, term: int) -> Any:
-    row = own[term + 1]
+    row = own[np.uintp(term + 1)]
     return spread(row[0]), spread(row[1]), spread(row[2]), spread(row[3])
 
 
@@ -206,12 +225,8 @@ def _add_gaps(x: Any, factors: Any, sums: Any, is_squared: bool, has_blanks: boo
 
 @inner_kernel
 def _add_gap(x: Any, factor: Any, total: Any, is_squared: bool, has_blanks: bool) -> Any:
-    gap = multiply_add(x, spread(1), factor)
-    grown = (
-        multiply_add(gap, gap, total)
-        if is_squared
-        else multiply_add(absolute(gap), spread(1), total)
-    )
+    gap = x - factor
+    grown = multiply_add(gap, gap, total) if is_squared else total + absolute(gap)
     return where_less(total, grown, grown, total) if has_blanks else grown
 
 

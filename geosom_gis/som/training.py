@@ -7,8 +7,7 @@ import numpy as np
 
 from geosom_gis.som.batch import train_epoch
 from geosom_gis.som.lattice import Lattice
-from geosom_gis.som.metric import by_columns
-from geosom_gis.som.online import Steps, train_steps, weighted_rates
+from geosom_gis.som.online import Steps, train_centred, weighted_rates
 from geosom_gis.som.rows import Rows
 from geosom_gis.som.schedules import Schedule
 from geosom_gis.som.starts import Spread
@@ -62,13 +61,8 @@ def run_epoch(
         rates = phase.rate.at(at, total)
         if np.ptp(weights[order]) > 0:
             rates = weighted_rates(rates, weights[order] / weights[order].mean())
-        steps, planes = (
-            Steps(order, rates, phase.radius.at(at, total), fixed[order]),
-            by_columns(codebook),
-        )
-        squares = train_steps(
-            rows.values, planes, steps, lattice, phase.neighborhood, rows.metric, rows.guide
-        )
-        trained, mean_squares = np.ascontiguousarray(planes.T), squares / len(order)
+        steps = Steps(order, rates, phase.radius.at(at, total), fixed[order])
+        trained, squares = train_centred(rows, codebook, steps, lattice, phase.neighborhood)
+        mean_squares = squares / len(order)
     layers = rows.metric.by_column(np.arange(len(rows.metric.kinds)))
     return trained, np.sqrt(np.bincount(layers, mean_squares, len(rows.metric.kinds)))

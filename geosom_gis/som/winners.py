@@ -21,6 +21,7 @@ _ALL_LANES = 2**BLOCK - 1
 class Neurons(NamedTuple):
     """The codebook by columns, its factors for screening, and how to measure."""
 
+    n_neurons: int
     planes: np.ndarray
     factors: np.ndarray
     metric: Metric
@@ -44,10 +45,10 @@ def find_winners(blocks: Blocks, neurons: Neurons, direct: Any, limits: Any) -> 
     `direct` is the frame's, and `limits` are `Limits`. Each is None where it does not apply, so
     that its code is not compiled in.
     """
-    n_rows, n_neurons = len(blocks.values), neurons.planes.shape[1]
+    n_rows, n_neurons = len(blocks.values), neurons.n_neurons
     winners, ranked = np.empty(n_rows, np.int32), np.empty((3, BLOCK), np.float32)
     allowed = np.full(len(neurons.factors) * GROUP, _ALL_LANES, np.uint32)
-    distances, scratch = np.empty(n_neurons), np.empty(n_neurons)
+    distances, scratch = np.empty(neurons.planes.shape[1]), np.empty(n_neurons)
     rounding = (blocks.terms.shape[1] + 4) * _EPSILON * (1 if direct is None else 2)
     for block in range(len(blocks.terms)):
         first = block * BLOCK
@@ -64,7 +65,9 @@ def find_winners(blocks: Blocks, neurons: Neurons, direct: Any, limits: Any) -> 
             winner = int(ranked[2, lane])
             if not doubt < ranked[1, lane] - best < np.inf:
                 values, winner, least = blocks.values[row], -1, np.inf
-                is_present = measure(values, neurons.planes, 0, neurons.metric, distances, scratch)
+                is_present = measure(
+                    values, neurons.planes, 0, n_neurons, neurons.metric, distances
+                )
                 for neuron in range(n_neurons if is_present else 0):
                     if distances[neuron] < least and allowed[neuron] >> lane & 1:
                         winner, least = neuron, distances[neuron]
