@@ -15,7 +15,6 @@ from geosom_gis.model.geosom import GeoSOM, train_on
 from geosom_gis.model.labels import read_labels
 from geosom_gis.solver.clusters import find_clusters
 from geosom_gis.solver.count import asked_tiers
-from geosom_gis.solver.naming import name_regions
 from geosom_gis.solver.regions import plan_zoning
 from geosom_gis.solver.rules import RuleOptions, read_rules
 from geosom_gis.som.grouping import GROUPINGS
@@ -124,7 +123,7 @@ def regionalize(
     problem = setup.prepare(gdf, options)
     zoning = plan_zoning(problem, read_rules(gdf, problem, options, n_regions), effort)
     som = setup.map_for(som, problem)
-    codes, values = name_regions(zoning.solve(train_on(som, problem.layers)), zoning.rules)
+    codes, values = zoning.solve(train_on(som, problem.layers))
     notices = _choice(len(values), "region", zoning.rules.count)
     return Partition(gdf.copy(), problem, codes, values, "region", notices, som, zoning.rules)
 

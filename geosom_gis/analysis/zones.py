@@ -45,6 +45,8 @@ def rule_notices(
     if rules.start is not None:
         areas = moved(rules, codes, values)
         notices.append(f"Moved {geography.named(areas)}." if areas.any() else "No area moved.")
+        if lost := rules.names[np.setdiff1d(range(len(rules.names)), rules.start[~areas])].tolist():
+            notices.append(f"To meet the rules, no area stayed in {listing(lost)}.")
     if rules.flagged.any():
         flagged = values[np.unique(codes[rules.flagged])].tolist()
         notices.append(

@@ -6,9 +6,11 @@ import typer
 
 from geosom_gis import __version__
 from geosom_gis.cli import options as o
-from geosom_gis.cli.running import run
+from geosom_gis.cli import som
+from geosom_gis.cli.running import reported
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(som.app, name="som")
 
 
 def _print_version(asked: bool) -> None:
@@ -30,6 +32,7 @@ def main(
 def regionalize(
     source: o.Input,
     columns: o.Columns = None,
+    layer_weight: o.LayerWeight = None,
     layer: o.Layer = None,
     input_crs: o.InputCrs = None,
     id_column: o.Id = None,
@@ -59,6 +62,13 @@ def regionalize(
     topology: o.Topology = "hexagonal",
     neighborhood: o.Neighborhood = "gaussian",
     init: o.Init = "linear",
+    training: o.Training = "batch",
+    radius: o.Radius = None,
+    learning_rate: o.LearningRate = None,
+    geo_tolerance: o.GeoTolerance = None,
+    distance: o.Distance = None,
+    hierarchical: o.Hierarchical = False,
+    toroidal: o.Toroidal = False,
     output: o.Output = None,
     plot: o.Plot = None,
     overwrite: o.Overwrite = False,
@@ -66,13 +76,14 @@ def regionalize(
     progress: o.Progress = None,
 ) -> None:
     """Divide areas into connected regions; with no columns, by shape and size alone."""
-    run("regionalize", **locals())
+    reported("area_jobs", "run", function="regionalize", **locals())
 
 
 @app.command(epilog="Example: geosom-gis cluster tracts.gpkg -c income,age -n 5 --plot out.png")
 def cluster(
     source: o.Input,
     columns: o.Columns,
+    layer_weight: o.LayerWeight = None,
     layer: o.Layer = None,
     input_crs: o.InputCrs = None,
     id_column: o.Id = None,
@@ -80,6 +91,7 @@ def cluster(
     links: o.Links = None,
     weight_by: o.WeightBy = None,
     n_clusters: o.Clusters = "auto",
+    grouping: o.Grouping = "kmeans",
     spatial_weight: o.SpatialWeight = 1.0,
     scaling: o.Scaling = "standard",
     neighbors: o.Neighbors = "rook",
@@ -92,6 +104,13 @@ def cluster(
     topology: o.Topology = "hexagonal",
     neighborhood: o.Neighborhood = "gaussian",
     init: o.Init = "linear",
+    training: o.Training = "batch",
+    radius: o.Radius = None,
+    learning_rate: o.LearningRate = None,
+    geo_tolerance: o.GeoTolerance = None,
+    distance: o.Distance = None,
+    hierarchical: o.Hierarchical = False,
+    toroidal: o.Toroidal = False,
     output: o.Output = None,
     plot: o.Plot = None,
     overwrite: o.Overwrite = False,
@@ -99,7 +118,7 @@ def cluster(
     progress: o.Progress = None,
 ) -> None:
     """Group areas into clusters, which may be scattered."""
-    run("cluster", **locals())
+    reported("area_jobs", "run", function="cluster", **locals())
 
 
 @app.command(epilog="Example: geosom-gis evaluate tracts.gpkg -c income,age --labels district")
@@ -107,6 +126,7 @@ def evaluate(
     source: o.Input,
     labels: o.Labels,
     columns: o.Columns = None,
+    layer_weight: o.LayerWeight = None,
     layer: o.Layer = None,
     input_crs: o.InputCrs = None,
     id_column: o.Id = None,
@@ -126,4 +146,4 @@ def evaluate(
     progress: o.Progress = None,
 ) -> None:
     """Score the labels in a column with the same diagnostics."""
-    run("evaluate", **locals())
+    reported("area_jobs", "run", function="evaluate", **locals())

@@ -8,10 +8,23 @@ import pandas as pd
 
 from geosom_gis.errors import GeoSOMError, listing
 from geosom_gis.model.attributes import find_column
+from geosom_gis.model.columns import Layer
 from geosom_gis.model.geosom import GeoSOM
 from geosom_gis.model.labels import read_excluded
 
-_MAP_OPTIONS = ("shape", "epochs", "topology", "neighborhood", "init")
+_MAP_OPTIONS = (
+    "shape",
+    "epochs",
+    "topology",
+    "neighborhood",
+    "init",
+    "training",
+    "radius",
+    "learning_rate",
+    "geo_tolerance",
+    "hierarchical",
+    "toroidal",
+)
 
 
 def indexed(frame: Any, id_column: str | None) -> Any:
@@ -26,16 +39,17 @@ def indexed(frame: Any, id_column: str | None) -> Any:
 def library_options(given: dict[str, Any], frame: pd.DataFrame) -> dict[str, Any]:
     """Convert the options of any subcommand."""
     options = dict(given)
-    options["columns"] = _items(given["columns"])
-    if given["columns"] and not options["columns"]:
-        raise GeoSOMError("--columns is empty. Name some columns, separated by commas.")
+    weights, distances = options.pop("layer_weight"), options.pop("distance", None)
+    options["columns"] = _columns(frame, given["columns"] or [], weights or [], distances or [])
     options["scaling"] = None if given["scaling"].lower() == "none" else given["scaling"]
     for name in ("n_regions", "n_clusters"):
-        if re.fullmatch(r"-?\d+", given.get(name, "")):
-            options[name] = int(given[name])
+        if re.fullmatch(r"-?\d+(\s*,\s*\d+)*", given.get(name, "")):
+            counts = tuple(numbers(name, given[name]))
+            options[name] = counts if len(counts) > 1 else counts[0]
     if "shape" in given:
-        if sides := re.fullmatch(r"(\d+)\s*[x,]\s*(\d+)", given["shape"]):
-            options["shape"] = int(sides[1]), int(sides[2])
+        options["shape"] = sides(given["shape"])
+        for name in ("radius", "learning_rate"):
+            options[name] = numbers("--" + name.replace("_", "-"), given[name]) or None
         options["som"] = GeoSOM(**{name: options.pop(name) for name in _MAP_OPTIONS})
     for name in ("min_total", "max_total", "balance"):
         if given.get(name):
@@ -43,14 +57,59 @@ def library_options(given: dict[str, Any], frame: pd.DataFrame) -> dict[str, Any
     if given["exclude"]:
         options["exclude"] = np.any([_excluded(frame, one) for one in given["exclude"]], axis=0)
     if given["links"]:
-        options["links"] = [_like(frame.index, _items([pair])) for pair in given["links"]]
+        options["links"] = [_like(frame.index, items([pair])) for pair in given["links"]]
     if given.get("fixed"):
         options["fixed"] = _fixed(frame, given["fixed"], given["start"])
     return options
 
 
-def _items(texts: list[str] | None) -> list[str]:
+def sides(text: str) -> Any:
+    """Read ROWSxCOLS. Other text is left for the library to judge."""
+    match = re.fullmatch(r"(\d+)\s*[x,]\s*(\d+)", text)
+    return (int(match[1]), int(match[2])) if match else text
+
+
+def numbers(option: str, text: str | None) -> list[Any]:
+    """Read numbers with commas between them; whole ones stay whole."""
+    try:
+        values = [float(item) for item in items([text or ""])]
+    except ValueError as error:
+        raise GeoSOMError(
+            f"{option} takes numbers with commas between them; got {text!r}."
+        ) from error
+    return [int(value) if value.is_integer() else value for value in values]
+
+
+def items(texts: list[str] | None) -> list[str]:
+    """Split texts at their commas."""
     return [item.strip() for item in ",".join(texts or []).split(",") if item.strip()]
+
+
+def _columns(
+    frame: pd.DataFrame, texts: list[str], weights: list[str], distances: list[str]
+) -> Any:
+    """Give a list or, if any text is NAME=A,B, layers."""
+    if texts and not items(texts):
+        raise GeoSOMError("--columns is empty. Name some columns, separated by commas.")
+    layers: dict[str, list[str]] = {}
+    for text in texts:
+        name, equals, rest = text.partition("=")
+        is_layer = bool(equals) and not set(items([text])) <= set(frame.columns)
+        layers.setdefault(name.strip() if is_layer else "attributes", []).extend(
+            items([rest if is_layer else text])
+        )
+    weight, distance = (
+        _amounts("--layer-weight", weights),
+        _pairs("--distance", distances, "NAME=KIND"),
+    )
+    if unknown := [name for name in [*weight, *distance] if name not in layers]:
+        raise GeoSOMError(
+            f"There is no layer {listing(unknown)}. Make one with --columns NAME=A,B."
+        )
+    if set(layers) <= {"attributes"} and not distance:
+        return items(texts)
+    kinds: dict[str, Any] = dict.fromkeys(layers, "sumofsquares") | distance
+    return {name: Layer(own, weight.get(name, 1), kinds[name]) for name, own in layers.items()}
 
 
 def _pairs(option: str, texts: list[str], form: str) -> dict[str, str]:
@@ -83,6 +142,8 @@ def _like(values: Any, texts: list[str]) -> list[Any]:
     """Give the values that are written as `texts`; other texts stay as they are."""
     known = {str(value): value for value in values.dropna().unique().tolist()}
     known = {text.removesuffix(".0"): value for text, value in known.items()} | known
+    if pd.api.types.is_bool_dtype(values):
+        known |= {"true": True, "1": True, "false": False, "0": False}
     return [known.get(text, text) for text in texts]
 
 
@@ -91,7 +152,8 @@ def _excluded(frame: pd.DataFrame, text: str) -> np.ndarray:
         return read_excluded(frame, text)
     name, equals, wanted = text.partition("=")
     values = find_column(frame, name.strip()) if equals else frame.index
-    chosen = _like(values, _items([wanted if equals else text]))
+    wanted = wanted if equals else text
+    chosen = _like(values, [wanted] if (values.astype(str) == wanted).any() else items([wanted]))
     if absent := [one for one in chosen if not (values == one).any()]:
         where = f"in column {name!r}" if equals else "among the columns or the ids (see --id)"
         raise GeoSOMError(f"--exclude names {listing(absent)}, which is not {where}.")

@@ -27,3 +27,8 @@ def summing_kernel(function: Callable[..., Any]) -> Any:
 def inner_kernel(function: Callable[..., Any]) -> Any:
     """Compile a step of a hot loop: it allocates nothing, so it need not count references."""
     return _compile(function, fastmath={"reassoc", "contract"}, _nrt=False, forceinline=True)
+
+
+def strict_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a step of a hot loop that rounds exactly as it is written."""
+    return _compile(function, fastmath=False, _nrt=False, forceinline=True)

@@ -1,5 +1,6 @@
 """The neighbour graph of the areas."""
 
+from collections.abc import Sized
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -131,7 +132,7 @@ def _extra_pairs(geography: Geography, links: Any) -> np.ndarray:
         links = links.items()
     pairs = [] if links is None else list(links) if is_list_like(links) else [links]
     for pair in pairs:
-        if not is_list_like(pair) or len(pair) != 2:
+        if not is_list_like(pair) or not isinstance(pair, Sized) or len(pair) != 2:
             raise GeoSOMError(f"links must be a list of pairs of index values; it holds {pair!r}.")
     if not pairs:
         return np.empty((0, 2), np.intp)

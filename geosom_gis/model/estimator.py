@@ -64,6 +64,16 @@ class MapEstimator(TrainingOptions, FittedMap, TransformerMixin, BaseEstimator):
         """Train, and give each row's neuron."""
         return self.fit(X, sample_weight=sample_weight).labels_
 
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the columns that `transform` gives."""
+        self._check_fitted()
+        return np.array([f"neuron{at}" for at in range(len(self.codebook_))], dtype=object)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Give the distance from each row to each neuron, as (rows, neurons)."""
+        mapped = self._mapped(X)
+        return mapped.restore(self._rows(mapped.values).distances(self.codebook_), np.nan)
+
     def _mapped(self, X: Any, sample_weight: Any = None) -> Mapped:
         raise NotImplementedError
 

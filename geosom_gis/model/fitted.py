@@ -70,11 +70,6 @@ class FittedMap:
         mapped = self._mapped(X)
         return mapped.restore(self._winners(self._rows(mapped.values)), -1)
 
-    def transform(self, X: Any) -> np.ndarray:
-        """Give the distance from each row to each neuron, as (rows, neurons)."""
-        mapped = self._mapped(X)
-        return mapped.restore(self._rows(mapped.values).distances(self.codebook_), np.nan)
-
     def predict_layer(self, X: Any, layer: Hashable) -> pd.DataFrame:
         """Estimate one layer's columns from the other layers. `X` need not have them."""
         self._check_fitted()

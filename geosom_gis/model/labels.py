@@ -39,7 +39,11 @@ def read_excluded(frame: pd.DataFrame, exclude: Any) -> np.ndarray:
     excluded = np.zeros(len(frame), bool)
     if exclude is None:
         return excluded
-    if not is_list_like(exclude) and (exclude in frame.columns or exclude not in frame.index):
+    if isinstance(exclude, dict):
+        exclude = pd.Series(exclude)
+    if not is_list_like(exclude) and (
+        exclude in frame.columns or (isinstance(exclude, str) and exclude not in frame.index)
+    ):
         flags = find_column(frame, exclude)
         if not flags.dropna().isin([0, 1]).all():
             raise GeoSOMError(
@@ -63,9 +67,10 @@ def _by_row(frame: pd.DataFrame, given: Any, option: str) -> pd.Series:
     if not is_list_like(given):
         return find_column(frame, given)
     if not isinstance(given, pd.Series | dict):
-        if np.shape(given) != (len(frame),):
+        given = given if hasattr(given, "shape") else pd.Series(list(given))
+        if given.shape != (len(frame),):
             raise GeoSOMError(
-                f"{option} has shape {np.shape(given)}, and the data has {len(frame):,} rows. "
+                f"{option} has shape {given.shape}, and the data has {len(frame):,} rows. "
                 "Give one value per row, or the name of one column."
             )
         return pd.Series(given)

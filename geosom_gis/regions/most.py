@@ -1,13 +1,11 @@
 """As many regions as the minimums allow: the max-p problem."""
 
-from functools import reduce
-
 import numpy as np
 
 from geosom_gis.regions import exact
 from geosom_gis.regions.mending import URGENCY, mend
 from geosom_gis.regions.merging import regroup
-from geosom_gis.regions.network import Network, add_up
+from geosom_gis.regions.network import Network, add_up, connected_pieces
 from geosom_gis.regions.search import Search
 from geosom_gis.regions.settling import RIGID, Schedule
 from geosom_gis.regions.solutions import Solution, better_parts, solution_of
@@ -21,10 +19,14 @@ def most_regions(search: Search, limit: int) -> Solution:
     """Find the most regions, up to `limit`, that all reach the minimums."""
     if len(search.ties) <= exact.MOST_AREAS:
         best = exact.exact_regions(search.network, search.ties, range(1, limit + 1))
-        assert best is not None  # each connected part can be one region
-        return best
+        parts = connected_pieces(search.network, np.zeros(len(search.ties), np.int64))[0]
+        return best or solution_of(search.network, parts)
     found = search.trials(lambda trial: _whittle(trial, limit), range(search.plan.width))
-    return reduce(lambda one, other: better_parts(one, other, most_regions=True), found)
+    best = found[0]
+    for other in found[1:]:
+        both = better_parts(best, other, most_regions=True)
+        best = both if len(both.costs) <= limit else best
+    return best
 
 
 def _whittle(trial: Trial, limit: int) -> Solution:

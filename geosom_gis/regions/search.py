@@ -60,6 +60,8 @@ class Search:
         """Move the borders of existing regions, without merging or splitting any that fit."""
         make = partial(Trial.nudge, pieces=labels, n_regions=n_regions)
         given = self._fittest([], self._trial(-1).adopt(labels, n_regions))
+        if len(labels) <= exact.MOST_AREAS:
+            return next(iter(self._fittest(given, self.from_pieces(labels, n_regions))), None)
         return self._evolve(make, self._generation(make, given, 0))
 
     def trials(self, make: Callable[[Trial], Solution | None], numbers: range) -> list[Solution]:

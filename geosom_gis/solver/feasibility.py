@@ -89,7 +89,7 @@ def excused(rules: Rules, bound: Bound) -> np.ndarray:
     return amounts
 
 
-def describe_miss(rules: Rules, labels: np.ndarray | None) -> str:
+def describe_miss(rules: Rules, labels: np.ndarray | None, can_search_on: bool) -> str:
     """Say how near the best try came to the rules, and what to loosen."""
     misses, tips = [], []
     for bound in rules.bounds:
@@ -106,7 +106,7 @@ def describe_miss(rules: Rules, labels: np.ndarray | None) -> str:
                 f"{counted(over, 'region')} over the maximum of {figure(bound.most)} of "
                 f"{bound.noun} (the largest has {figure(totals.max())})"
             )
-        if (short or over) and bound.name in rules.options.amounts("balance"):
+        if (short or over) and bound.is_balanced:
             reached = np.abs(totals / totals.mean() - 1).max()
             tips.append(f"widen balance to {np.ceil(reached * 1e4) / 1e4:g}")
         else:
@@ -114,10 +114,11 @@ def describe_miss(rules: Rules, labels: np.ndarray | None) -> str:
     if not misses:
         misses = ["too few regions, as connecting the areas that belong together cuts others off"]
         tips = ["tie fewer areas with together and fixed"]
+    tips += ['try effort="thorough"'] * can_search_on
     return (
         "The search found no connected regions that obey every rule. "
         f"The nearest try has {' and '.join(misses)}. To get a result, "
-        f'{", ".join(dict.fromkeys(tips))}, change n_regions, or try effort="thorough".'
+        f"{', '.join(dict.fromkeys(tips))}, or change n_regions."
     )
 
 

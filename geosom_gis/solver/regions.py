@@ -1,29 +1,32 @@
 """Connected regions that obey the rules, or an error."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse.csgraph import dijkstra
 
 from geosom_gis.compiled.draws import stream
 from geosom_gis.diagnostics.fit import sums_of_squares
 from geosom_gis.errors import GeoSOMError, check_choice
-from geosom_gis.geo.neighbors import pieces_of
+from geosom_gis.model.labels import Labels
 from geosom_gis.progress import bar
+from geosom_gis.regions.exact import MOST_AREAS
 from geosom_gis.regions.merging import merge
 from geosom_gis.regions.most import most_regions
 from geosom_gis.regions.network import contract
 from geosom_gis.regions.search import Plan, Search
 from geosom_gis.regions.solutions import Solution, solution_of
 from geosom_gis.solver.count import candidate_counts, knee
+from geosom_gis.solver.districts import hold_districts, whole_districts
 from geosom_gis.solver.feasibility import Room, check_parts, check_totals, describe_miss, excused
+from geosom_gis.solver.naming import name_regions
 from geosom_gis.solver.objective import one_of_each, search_for
 from geosom_gis.solver.problem import Problem
 from geosom_gis.solver.rules import Rules
 from geosom_gis.solver.undersized import settle_undersized
 
+_FEW_COUNTS = 12  # if the rules leave no more to choose from, "auto" tries them all
 # Trials times areas, the fewest and the most trials, and the sweeps per level.
 _EFFORTS = {
     "quick": (25_000, 2, 8, 20),
@@ -41,23 +44,39 @@ class Zoning:
     room: Room
     plan: Plan
 
-    def solve(self, neurons: np.ndarray) -> np.ndarray:
-        """Give each area's region, starting from the pieces of the map or from the user's own."""
-        asked = self.rules.count
-        if asked == "max":
+    def solve(self, neurons: np.ndarray) -> Labels:
+        """Label each area, starting from the pieces of the map or from the user's own."""
+        found = None
+        for zoning, count in self._attempts(neurons):
+            found = zoning._draw(neurons, count)
+            if found and found.rank[0] == 0:
+                return name_regions(found.labels, zoning.rules)
+        can_search_on = (
+            len(self.problem) > MOST_AREAS and self.plan.sweeps < _EFFORTS["thorough"][3]
+        )
+        raise GeoSOMError(describe_miss(self.rules, found.labels if found else None, can_search_on))
+
+    def _attempts(self, neurons: np.ndarray) -> Iterator[tuple["Zoning", int | None]]:
+        """Give what to try in turn; no count means the most."""
+        rules, geography = self.rules, self.problem.layers.geography
+        if isinstance(rules.count, str):
+            counts = self._counts(neurons) if rules.count == "auto" else [None]
+            yield from ((self, count) for count in counts)
+            return
+        if rules.start is not None:
+            held = hold_districts(rules, rules.start, geography.points)
+            with suppress(GeoSOMError):  # holding them is a wish, not one of the user's rules
+                yield (
+                    replace(self, rules=held, room=check_parts(geography, held, rules.count)),
+                    rules.count,
+                )
+        yield self, rules.count
+
+    def _draw(self, neurons: np.ndarray, count: int | None) -> Solution | None:
+        if count is None:
             labels = self._most()
             with self._search(count := int(labels.max()) + 1, self.plan) as search:
-                found = search.from_regions(labels, count)
-        else:
-            for count in [asked] if isinstance(asked, int) else self._counts(neurons):
-                found = self._draw(neurons, count)
-                if found and found.rank[0] == 0:
-                    break
-        if found is None or found.rank[0] > 0:
-            raise GeoSOMError(describe_miss(self.rules, found.labels if found else None))
-        return found.labels
-
-    def _draw(self, neurons: np.ndarray, count: int) -> Solution | None:
+                return search.from_regions(labels, count)
         with self._search(count, self.plan) as search:
             if count == self.rules.parts.max() + 1:
                 return solution_of(search.network, self.rules.parts.astype(np.int32))
@@ -65,7 +84,7 @@ class Zoning:
                 # Merging keeps minimums, so every count up to what "max" finds is in reach.
                 rescue = self._most if self.rules.minimums else None
                 return search.from_pieces(neurons, count, rescue)
-            return search.from_regions(_whole_districts(self.rules, self.rules.start), count)
+            return search.from_regions(whole_districts(self.rules, self.rules.start), count)
 
     def _most(self) -> np.ndarray:
         attempts = max(2, self.plan.width * self.plan.generations // 3)
@@ -91,7 +110,8 @@ class Zoning:
         best = knee(counts, np.array(within[::-1]))
         has_maximum = any(bound.most < np.inf for bound in self.rules.bounds)
         safest = min((fewest + most + 1) // 2, 2 * fewest) if has_maximum else fewest
-        return list(dict.fromkeys([best, (best + safest) // 2, safest]))
+        others = counts if len(counts) <= _FEW_COUNTS else []
+        return list(dict.fromkeys([best, (best + safest) // 2, safest, *others]))
 
     @contextmanager
     def _search(self, count: int, plan: Plan) -> Iterator[Search]:
@@ -120,12 +140,3 @@ def plan_zoning(problem: Problem, rules: Rules, effort: str) -> Zoning:
     trials = int(np.clip(work // len(problem), fewest, most))
     width = 2 if trials < 24 else 4 if trials < 64 else 8 if trials < 256 else 16
     return Zoning(problem, rules, room, Plan(width, trials // width, sweeps))
-
-
-def _whole_districts(rules: Rules, start: np.ndarray) -> np.ndarray:
-    """Give unlabelled areas and stray pieces to the nearest main piece of a district."""
-    start = np.where(rules.fixed >= 0, rules.fixed, start)
-    stray = (pieces_of(rules.graph, start)[1] | (start < 0)) & (rules.fixed < 0)
-    kept = np.flatnonzero(~stray)
-    nearest = dijkstra(rules.graph, indices=kept, min_only=True, return_predecessors=True)[2]
-    return np.where(nearest >= 0, start[np.maximum(nearest, 0)], start)

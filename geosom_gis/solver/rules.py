@@ -63,11 +63,14 @@ class Bound(NamedTuple):
     amounts: np.ndarray
     least: float
     most: float
+    is_balanced: bool = False
 
     @property
     def noun(self) -> str:
         """What is added up, for messages."""
-        return "areas" if self.name is None else repr(self.name)
+        return (
+            "areas" if self.name is None else repr(self.name) + " (by balance)" * self.is_balanced
+        )
 
     @property
     def window(self) -> tuple[float, float]:
@@ -142,8 +145,6 @@ def read_rules(
     if options.together is not None:
         together = read_labels(frame, options.together, geography.rows, "together").codes
         together[np.bincount(together + 1)[together + 1] == 1] = -1
-    if start is not None:
-        fixed = _hold_districts(fixed, start.codes, together < 0, geography.points)
     return Rules(
         options=options,
         count=count or n_regions,
@@ -188,7 +189,7 @@ def _read_bounds(
                 max(low, share * (1 - balance[name])),
                 min(high, share * (1 + balance[name])),
             )
-        bounds.append(Bound(name, amounts, low, high))
+        bounds.append(Bound(name, amounts, low, high, name in balance))
         notices += blanks
     if options.min_areas is not None:
         areas = check_count("min_areas", options.min_areas)
@@ -216,6 +217,8 @@ def _read_fixed(geography: Geography, given: Any, start: Labels | None) -> Label
         raise GeoSOMError("fixed must give each area one region, as a number or a name.")
     items = [(area, region) for area, region in items if pd.notna(region)]
     regions = pd.Series([region for _, region in items]).convert_dtypes().tolist()
+    if start is None and any(isinstance(region, str) for region in regions):
+        regions = list(map(str, regions))
     names = pd.Index(regions).unique() if start is None else start.values
     fixed = np.full(len(geography), -1)
     if not items:
@@ -233,21 +236,7 @@ def _read_fixed(geography: Geography, given: Any, start: Labels | None) -> Label
             f"Use {listing(names.tolist())}."
         )
     names = names if start else pd.factorize(names, sort=True)[1]
-    fixed[areas] = names.get_indexer(regions)
+    fixed[areas] = codes = names.get_indexer(regions)
+    if (twice := fixed[areas] != codes).any():
+        raise GeoSOMError(f"fixed gives two regions to {geography.named(areas[twice])}. Keep one.")
     return Labels(fixed, names)
-
-
-def _hold_districts(
-    fixed: np.ndarray, start: np.ndarray, is_free: np.ndarray, points: np.ndarray
-) -> np.ndarray:
-    """Where an area is fixed to another district, hold both by their middles.
-
-    Otherwise the two could obey by swapping names.
-    """
-    fixed, moving = fixed.copy(), (fixed >= 0) & (fixed != start)
-    for district in np.setdiff1d([fixed[moving], start[moving]], [-1, *fixed[fixed == start]]):
-        own = np.flatnonzero((start == district) & (fixed < 0) & is_free)
-        if len(own):
-            gaps = np.linalg.norm(points[own] - points[own].mean(axis=0), axis=1)
-            fixed[own[gaps.argmin()]] = district
-    return fixed

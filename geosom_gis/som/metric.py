@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from geosom_gis.compiled.jit import inner_kernel, kernel
+from geosom_gis.compiled.jit import kernel, strict_kernel
 from geosom_gis.compiled.lanes import (
     WIDTH,
     absolute,
@@ -77,7 +77,7 @@ def by_columns(codebook: np.ndarray, dtype: type = np.float64) -> np.ndarray:
     return planes
 
 
-@inner_kernel
+@strict_kernel
 def measure(
     row: np.ndarray, planes: np.ndarray, first: int, count: int, metric: Metric, out: np.ndarray
 ) -> bool:
@@ -107,7 +107,7 @@ def measure(
     return is_present
 
 
-@inner_kernel
+@strict_kernel
 def _sum(
     row: Any, planes: Any, at: int, start: int, stop: int, kind: int, cuts: Any, is_gappy: bool
 ) -> Any:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geosom_gis.compiled.jit import inner_kernel, kernel
+from geosom_gis.compiled.jit import inner_kernel, kernel, strict_kernel
 from geosom_gis.compiled.lanes import WIDTH, load, padded, spread, store, where_less
 from geosom_gis.compiled.threads import slices
 from geosom_gis.som.lattice import SLACK, Lattice, look_up
@@ -135,7 +135,7 @@ def _train(
             _move(planes, row, pull, first // WIDTH * WIDTH, stop)
 
 
-@inner_kernel
+@strict_kernel
 def _move(planes: np.ndarray, row: np.ndarray, pull: np.ndarray, first: int, stop: int) -> None:
     for column in range(len(planes)):
         if not np.isnan(row[column]):

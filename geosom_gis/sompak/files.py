@@ -1,11 +1,13 @@
 """Reading and writing ``.dat``, ``.cod`` and ``.vis`` files."""
 
+import re
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from geosom_gis.errors import GeoSOMError
 from geosom_gis.files.staging import check_free, staged
@@ -43,7 +45,9 @@ def read_cod(path: File, *, encoding: str | None = None) -> SOM:
         "topology": _TOPOLOGIES[header.topology],
         "neighborhood": header.neighborhood or "bubble",
     }
-    som = SOM.from_codebook(data.values, header.shape, **options)
+    som = SOM.from_codebook(
+        pd.DataFrame(data.values, columns=header.names), header.shape, **options
+    )
     som.neuron_labels_ = data.labels
     return som
 
@@ -66,12 +70,19 @@ def write_dat(
 def write_cod(
     som: SOM, path: File, *, comments: Sequence[str] = (), overwrite: bool = False
 ) -> None:
-    """Write a map with its labels. As in SOM_PAK, values keep six significant digits."""
+    """Write a map with its labels. As in SOM_PAK, values keep six significant digits.
+
+    The names of the columns, if it has any, go in a comment that `read_cod` reads.
+    """
     check_map(som)
     notes = [
         f"#{line}"
         for line in "\n".join([comments] if isinstance(comments, str) else comments).splitlines()
     ]
+    if hasattr(som, "feature_names_in_"):
+        notes.append(
+            "\t".join(["#columns", *(re.sub(r"\s", " ", x) for x in som.feature_names_in_)])
+        )
     rows = map(_line, som.codebook_, som.neuron_labels_)
     _write([_header(som, som.codebook_.shape[1]), *notes, *rows], path, overwrite)
 

@@ -18,13 +18,14 @@ _FIXED = re.compile(r"fixed=(\d{1,9}),(\d{1,9})")
 
 
 class Header(NamedTuple):
-    """The first line's words; all but `width` may be None."""
+    """The first line's words; those after `width` may be None."""
 
     line: int
     width: int
     topology: str | None
     shape: tuple[int, int] | None
     neighborhood: str | None
+    names: list[str] | None = None  # from a comment that `write_cod` adds
 
 
 def parse(path: Path, missing: str, encoding: str | None) -> tuple[Header, Data, list[int]]:
@@ -38,6 +39,11 @@ def parse(path: Path, missing: str, encoding: str | None) -> tuple[Header, Data,
     if not lines:
         raise GeoSOMError(f"{path} is empty. Its first line must give the number of components.")
     header, rows = _header(path, *lines[0]), lines[1:]
+    if named := re.search(r"^#columns\t([^\r\n]*)", text, re.MULTILINE):
+        names = named[1].split("\t")
+        header = header._replace(
+            names=names if len(set(names)) == len(names) == header.width else None
+        )
     if not rows:
         raise GeoSOMError(f"{path} has no rows after its header on line {header.line}.")
     values, labels = [], []

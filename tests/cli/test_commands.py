@@ -188,3 +188,18 @@ def test_bad_rules_get_one_line(words, message):
     run = command("regionalize", GEORGIA, "-n", 2, *words.split())
     assert (run.exit_code, run.stderr.count("\n")) == (1, 1)
     assert message in run.stderr
+
+
+def test_layers_tiers_and_the_maps_options_reach_the_library(georgia):
+    words = "-c class=PctPov,PctBach -c age=PctEld --layer-weight class=3 --distance age=manhattan"
+    words += " -n 3,7 --grouping ward --geo-tolerance 2 --training online --radius 3,1 -o out.gpkg"
+    assert command("cluster", GEORGIA, *words.split()).exit_code == 0
+    expected = gg.cluster(
+        georgia,
+        {"class": gg.Layer(["PctPov", "PctBach"], 3), "age": gg.Layer("PctEld", 1, "manhattan")},
+        n_clusters=(3, 7),
+        grouping="ward",
+        som=gg.GeoSOM(geo_tolerance=2, training="online", radius=(3, 1)),
+    )
+    written = gpd.read_file("out.gpkg", layer="areas")
+    assert np.array_equal(written[["cluster_3", "cluster"]], expected.tiers)

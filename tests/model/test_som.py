@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from maps import distances, lattice_distances
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
@@ -12,18 +13,6 @@ import geosom_gis as gg
 @pytest.fixture
 def rows():
     return np.random.default_rng(0).normal(size=(700, 5)) * [1, 2, 3, 4, 5]
-
-
-def squared_distances(rows, codebook):
-    return np.nansum((rows[:, None] - codebook) ** 2, axis=2)
-
-
-def lattice_distances(shape, topology):
-    row, col = np.divmod(np.arange(shape[0] * shape[1]), shape[1])
-    places = (
-        np.c_[col + row % 2 / 2, row * 0.75**0.5] if topology == "hexagonal" else np.c_[col, row]
-    )
-    return cdist(places, places)
 
 
 @pytest.mark.parametrize("blanks", [0, 0.2])
@@ -45,7 +34,7 @@ def test_training_is_the_textbook_batch_rule(rows, topology, neighborhood, blank
             if neighborhood == "gaussian"
             else steps < radius + 1e-6
         )
-        pull = near[:, squared_distances(rows, codebook).argmin(axis=1)] * weights
+        pull = near[:, distances(rows, codebook).argmin(axis=1)] * weights
         codebook = (pull @ np.nan_to_num(rows)) / (pull @ ~np.isnan(rows))
     assert_allclose(som.codebook_, codebook, atol=1e-10)
 
@@ -67,7 +56,7 @@ def test_training_is_the_textbook_batch_rule(rows, topology, neighborhood, blank
 def test_winners_are_those_of_a_float64_search(rows, distort):
     rows = distort(rows)
     som = gg.SOM((7, 9), epochs=4).fit(rows)
-    squared = squared_distances(rows, som.codebook_)
+    squared = distances(rows, som.codebook_)
     assert_allclose(
         squared[np.arange(len(rows)), som.predict(rows)], squared.min(axis=1), rtol=1e-13
     )
@@ -94,7 +83,7 @@ def test_a_wholly_blank_row_has_no_neuron(rows, shape):
 def test_u_matrix_hits_and_topographic_error_by_brute_force(rows, shape, topology):
     som = gg.SOM(shape, topology=topology, epochs=5).fit(rows)
     adjacent = np.isclose(lattice_distances(shape, topology), 1)
-    first, second = squared_distances(rows, som.codebook_).argsort(axis=1).T[:2]
+    first, second = distances(rows, som.codebook_).argsort(axis=1).T[:2]
     gaps = cdist(som.codebook_, som.codebook_)
     assert som.topographic_error(rows) == pytest.approx(1 - adjacent[first, second].mean())
     assert_allclose(som.u_matrix().ravel(), (gaps * adjacent).sum(axis=1) / adjacent.sum(axis=1))

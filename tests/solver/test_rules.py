@@ -245,3 +245,51 @@ def test_more_effort_fits_better():
         for one in efforts
     ]
     assert r2[0] < r2[1] <= r2[2]
+
+
+@pytest.mark.parametrize("a", [[0, 0, 1], [0, 1, 1]])
+def test_merging_respects_a_maximum(a):
+    gdf = grid(1, 3, n=[100, 5, 50], county=list("ABC")).assign(a=a)
+    rules = {"min_total": {"n": 40}, "max_total": {"n": 100}, "undersized": "merge"}
+    result = gg.regionalize(gdf, ["a"], n_regions=2, within="county", **rules)
+    assert sorted(result.regions["county"]) == ["A", "B + C"]
+
+
+@pytest.mark.parametrize("n_regions", [3, "max"])
+def test_merging_leaves_room_for_the_regions(n_regions):
+    gdf = grid(1, 4, n=[40, 35, 10, 100], county=list("AABC")).assign(a=[0, 0, 1, 1])
+    rules = {"min_total": {"n": 40}, "within": "county", "undersized": "merge"}
+    assert len(gg.regionalize(gdf, ["a"], n_regions=n_regions, **rules).regions) == 3
+
+
+@pytest.mark.parametrize("fixed", [{0: 0, 2: 0}, {0: 0, 12: 0}, {0: 0, 12: 1}, {0: 0, 2: 1}])
+def test_merging_respects_fixed_areas(fixed):
+    row, col = np.divmod(np.arange(36), 6)
+    rules = {"within": row // 2 * 3 + col // 2, "min_areas": 7, "undersized": "merge"}
+    labels = gg.regionalize(grid(6, 6), ["a"], n_regions="max", fixed=fixed, **rules).labels
+    assert (labels[list(fixed)].to_dict(), labels.nunique()) == (fixed, 4)
+
+
+def test_every_district_keeps_some_of_its_areas():
+    row, col = np.divmod(np.arange(400), 20)
+    gdf = grid(20, 20, district=row // 4 * 5 + col // 4)
+    labels = solve(gdf, start="district", spatial_weight=0).labels
+    assert labels[labels == gdf["district"]].nunique() == 25
+
+
+def test_holding_districts_never_makes_a_request_impossible():
+    gdf = grid(6, 6, district=np.repeat(list("ABC"), 12), half=np.arange(36) % 6 < 3)
+    solve(gdf, start="district", within="half", fixed={17: "A"})
+    result = solve(gdf, start="district", n_regions=2, fixed={12: "A", 30: "A"})
+    assert any("no area stayed in" in notice for notice in result.notices)
+
+
+@pytest.mark.parametrize("side", [(3, 4), (6, 6)])
+def test_auto_finds_the_only_count_that_works(side):
+    result = solve(grid(*side, n=10), min_total={"n": 21}, max_total={"n": 30})
+    assert set(result.regions["n"]) == {30}
+
+
+def test_labels_that_mix_numbers_and_text_become_text():
+    labels = gg.regionalize(grid(4, 4), n_regions=3, fixed={0: 1, 1: "1", 15: "b"}).labels
+    assert (labels[[0, 1, 15]].tolist(), labels.nunique()) == (["1", "1", "b"], 3)

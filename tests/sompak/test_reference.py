@@ -46,7 +46,7 @@ def test_the_example_in_two_phases(folder):
     assert_same_vis(som, data, folder / "ex_trained.vis")
     assert_same_shades(som, folder / "ex_trained_umat_pak.txt")
     sompak.write_cod(som, "ours.cod")
-    assert (Path("ours.cod")).read_bytes() == (folder / "ex_trained.cod").read_bytes()
+    assert Path("ours.cod").read_bytes() == (folder / "ex_trained.cod").read_bytes()
 
 
 def test_the_animals(folder):

@@ -1,0 +1,174 @@
+"""What the `som` subcommands do. Each gives the text to print."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from geosom_gis import sompak
+from geosom_gis.cli.outputs import check_not_input, check_picture, interruptible, picture
+from geosom_gis.cli.parsing import items, numbers, sides
+from geosom_gis.errors import GeoSOMError, check_choice, counted, listing
+from geosom_gis.files.staging import check_free, staged
+from geosom_gis.files.tables import numbers_in, read_table
+from geosom_gis.model.attributes import find_column
+from geosom_gis.model.som import SOM
+from geosom_gis.sompak.data import as_data
+
+_OF_THE_MAP = ("u-matrix", "planes", "codes", "sammon", "dendrogram")
+_OF_ROWS = ("hits", "mapping", "quality", "classes", "overview")
+
+
+class _Input(NamedTuple):
+    """Rows, and a CSV file's names for their columns."""
+
+    data: sompak.Data
+    names: list[str] | None
+
+    @property
+    def rows(self) -> Any:
+        return pd.DataFrame(self.data.values, columns=self.names) if self.names else self.data
+
+    @property
+    def labels(self) -> list[str | None] | None:
+        first = [own[0] if own else None for own in self.data.labels]
+        return first if any(first) else None
+
+
+def train(output: Path, overwrite: bool, init: str | None, **given: Any) -> str:
+    """Train by SOM_PAK's recipe if there are `steps`, and otherwise as `SOM` does."""
+    start_file = Path(init) if init not in (None, "linear", "pca", "random") else None
+    _check_output(output, overwrite, given["source"])
+    start = sompak.read_cod(start_file) if start_file else None
+    found = _read(start, **given)
+    if given["steps"] is not None:
+        som = _as_sompak(found.data, start or init or "random", **given)
+    elif stray := [
+        name for name in ("alpha", "radius", "shuffle", "trials") if given[name] is not None
+    ]:
+        raise GeoSOMError(f"--{stray[0]} belongs to SOM_PAK's training. Give --steps too.")
+    else:
+        options = {name: given[name] for name in ("epochs", "training", "topology", "progress")}
+        options |= {"shape": sides(given["shape"]), "init": init or "linear"}
+        if start:
+            options |= {"shape": start.shape_, "topology": start.topology, "init": start.codebook_}
+        options["neighborhood"] = given["neighborhood"] or "gaussian"
+        som = SOM(random_state=given["seed"], **options).fit(found.data)
+    lattice = {"topology": som.topology, "neighborhood": som.neighborhood}
+    som = SOM.from_codebook(pd.DataFrame(som.codebook_, columns=found.names), som.shape_, **lattice)
+    if found.labels:
+        som = sompak.calibrate(som, found.rows, labels=found.labels)
+    with interruptible():
+        sompak.write_cod(som, output, overwrite=overwrite)
+    return _summary(som, found, output)
+
+
+def calibrate(map_file: Path, output: Path, overwrite: bool, max_labels: int, **given: Any) -> str:
+    """Label a map's neurons."""
+    _check_output(output, overwrite, given["source"])
+    som = sompak.read_cod(map_file)
+    found = _read(som, **given)
+    if not found.labels:
+        raise GeoSOMError(
+            f"{given['source']} has no labels. For a CSV file, name them with --label."
+        )
+    som = sompak.calibrate(som, found.rows, labels=found.labels, max_labels=max_labels)
+    with interruptible():
+        sompak.write_cod(som, output, overwrite=overwrite)
+    return _summary(som, found, output)
+
+
+def map_rows(map_file: Path, output: Path, overwrite: bool, **given: Any) -> str:
+    """Write each row's neuron."""
+    _check_output(output, overwrite, given["source"], map_file)
+    som = sompak.read_cod(map_file)
+    found = _read(som, **given)
+    with interruptible():
+        sompak.write_vis(som, found.rows, output, skip=False, overwrite=overwrite)
+    return _summary(som, found, output)
+
+
+def plot(map_file: Path, output: Path, overwrite: bool, kind: str, **given: Any) -> str:
+    """Draw one of `gg.plots`."""
+    from geosom_gis import plots
+
+    check_choice("--kind", kind, [*_OF_THE_MAP, *_OF_ROWS])
+    check_picture("--output", output, overwrite)
+    som = sompak.read_cod(map_file)
+    found = _read(som, **given) if given["source"] else None
+    if kind in _OF_ROWS and not (found and (found.labels or kind != "classes")):
+        raise GeoSOMError(
+            f"--kind {kind} shows rows. Give {'labelled ' * bool(found)}DATA after MAP."
+        )
+    options: dict[str, Any] = {"interpolated": True} if kind == "u-matrix" else {}
+    if found and kind in (*_OF_ROWS, "sammon"):
+        options = {"X": found.rows}
+        options |= {"labels": found.labels} if kind in ("mapping", "classes", "sammon") else {}
+    draw = getattr(plots, kind.replace("-", "_"))
+    drawn = picture(lambda: np.ravel(draw(som, **options))[0].get_figure(root=True), output)
+    with interruptible(), staged(output) as scratch:
+        scratch.write_bytes(drawn)
+    return f"Wrote {output}"
+
+
+def _check_output(output: Path, overwrite: bool, *sources: Path) -> None:
+    check_not_input([output], *sources)
+    check_free([output], overwrite)
+
+
+def _read(
+    som: SOM | None, source: Path, columns: Any, label: str | None, encoding: str | None, **_: Any
+) -> _Input:
+    """Read rows. Where a map has names for its columns, a CSV file is matched to those."""
+    known = list(getattr(som, "feature_names_in_", [])) or None
+    if source.suffix.lower() not in (".csv", ".tsv"):
+        if columns or label:
+            raise GeoSOMError("--columns and --label are for .csv files; a .dat file has no names.")
+        found = _Input(sompak.read_dat(source, encoding=encoding), known)
+    else:
+        table = read_table(source, encoding)
+        names = items(columns) or known or [name for name in table if name != label]
+        values = pd.DataFrame([numbers_in(find_column(table, name), source) for name in names]).T
+        labels = None if label is None else find_column(table, label)
+        found = _Input(as_data(values, labels), known if som else names)
+    if som and (width := found.data.shape[1]) != som.codebook_.shape[1]:
+        raise GeoSOMError(
+            f"{source} has {counted(width, 'column')} of numbers, and the map has "
+            f"{som.codebook_.shape[1]}{f' ({listing(known)})' if known else ''}. Use like data."
+        )
+    return found
+
+
+def _as_sompak(data: sompak.Data, start: SOM | str, **given: Any) -> SOM:
+    steps, alpha, radius = (
+        numbers(f"--{name}", given[name]) for name in ("steps", "alpha", "radius")
+    )
+    if not len(steps) == len(alpha) == len(radius):
+        raise GeoSOMError("--steps, --alpha and --radius must each give one value per phase.")
+    shape, heeded = sides(given["shape"]), {"use_weights": True, "use_fixed": True}
+    lattice = {"topology": given["topology"], "neighborhood": given["neighborhood"] or "bubble"}
+    options: dict[str, Any] = heeded | {"progress": given["progress"]}
+    if given["trials"] is not None:
+        if start != "random" or given["shuffle"] is not None:
+            raise GeoSOMError(
+                "--trials makes its own random starts. Leave out --init and --shuffle."
+            )
+        options |= lattice | {"steps": steps, "alpha": alpha, "radius": radius}
+        return sompak.vfind(data, shape, trials=given["trials"], **options).som
+    if isinstance(start, str):
+        make = sompak.random_init if start == "random" else sompak.linear_init
+        start = make(data, shape, seed=given["seed"], **lattice)
+    options |= {"seed": given["shuffle"], "neighborhood": given["neighborhood"]}
+    for n_steps, rate, reach in zip(steps, alpha, radius, strict=True):
+        start = sompak.train(start, data, steps=n_steps, alpha=rate, radius=reach, **options)
+    return start
+
+
+def _summary(som: SOM, found: _Input, output: Path) -> str:
+    rows, cols = som.shape_
+    return (
+        f"{counted(len(found.data), 'row')} on {rows} x {cols} neurons; quantization error "
+        f"{som.quantization_error(found.rows):.6g}, topographic error "
+        f"{som.topographic_error(found.rows):.3f}\nWrote {output}"
+    )

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import geosom_gis as gg
+from geosom_gis import sompak
+
+TEXT = "# made up\n2 HEXA\n1.5 x pájaro pequeño weight=2\n\n# more\n-2e3\t4 fixed=1,0 7\nx x\n"
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "file"
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_grammar(file, encoding, ending):
+    file.write_bytes(TEXT.replace("\n", ending).encode(encoding))
+    data = sompak.read_dat(file)
+    assert_array_equal(data, [[1.5, np.nan], [-2000, 4], [np.nan, np.nan]])
+    assert data.labels == [("pájaro", "pequeño"), ("7",), ()]
+    assert data.weights.tolist() == [2, 0, 0]
+    assert data.fixed.tolist() == [[-1, -1], [1, 0], [-1, -1]]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_dat_file_loses_nothing(file, seed):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(9, 3)) * 10.0 ** rng.integers(-15, 15, (9, 3))
+    values[rng.random((9, 3)) < 0.2] = np.nan
+    labels = [tuple(rng.choice(["x", "#a", "12", "dove"], n % 3).tolist()) for n in range(9)]
+    data = sompak.Data(values, labels, rng.random(9), np.tile([[2, 1], [-1, -1], [0, 0]], (3, 1)))
+    sompak.write_dat(data, file)
+    back = sompak.read_dat(file)
+    for name in "values", "weights", "fixed":
+        assert_array_equal(getattr(back, name), getattr(data, name))
+    assert back.labels == labels
+
+
+def test_a_map_keeps_its_lattice_names_and_labels(file, georgia):
+    table = georgia[["PctPov", "PctEld"]]
+    som = gg.SOM((2, 3), topology="rectangular").fit(table)
+    som = sompak.calibrate(som, table, labels=np.where(table["PctPov"] > 20, "very poor", "other"))
+    sompak.write_cod(som, file)
+    back = sompak.read_cod(file)
+    assert file.read_text().startswith("2 rect 3 2 gaussian\n")
+    assert_allclose(back.prototypes()[["PctPov", "PctEld"]], som.prototypes(), rtol=5e-6)
+    assert set(back.neuron_labels_) == {("very_poor",), ("other",)}
+
+
+def test_a_vis_file(file):
+    som = gg.SOM.from_codebook([[0], [1], [2], [3]], (2, 2), neighborhood="bubble")
+    sompak.write_vis(som, [[2.25], [np.nan]], file, skip=False)
+    assert file.read_text() == "3 hexa 2 2 bubble\n0 1 0.25 \n-1 -1 -1 EMPTY_LINE \n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("1.5 2\n3 4\n", "line 1: expected a header"),
+        ("2\n", "no rows"),
+        ("2\n1 2\n\n3\n", "line 4: the header says 2 components"),
+        ("2\n#\n1 2,5\n", "line 3: expected a number"),
+        ("2\n1 inf\n", "line 2: expected a number"),
+        ("2\n1 1e999\n", "line 2: 1e999 is too large"),
+        ("1\n1 weight=-1\n", "line 2: expected a weight"),
+        ("1\n1 fixed=3\n", "line 2: expected a column and a row"),
+        ("1\n1\n", "line 1: a map's header"),
+        ("1 hexa 99999 99999 bubble\n1\n", "line 1: a map of 99999 by 99999 needs"),
+        ("1 hexa 2 1 bubble\n1\nx\n", "line 3: a neuron has a missing value"),
+    ],
+)
+def test_a_malformed_file_gets_an_error_with_its_line(file, text, message):
+    file.write_text(text)
+    with pytest.raises(gg.GeoSOMError, match=message):
+        sompak.read_cod(file)
