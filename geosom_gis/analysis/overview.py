@@ -12,12 +12,12 @@ from geosom_gis.analysis.summary import headline, key_figures
 from geosom_gis.geo.rings import is_polygonal
 from geosom_gis.plots import charts, choropleth, u_matrix
 from geosom_gis.plots.insets import lay_out
+from geosom_gis.plots.maps import MOST_OUTLINED
 from geosom_gis.plots.palette import label_colors
 
 if TYPE_CHECKING:
     from geosom_gis.analysis.partition import Partition
 
-_MOST_OUTLINED = 5000  # areas; the outlines of more would hide the colours
 _WIDTH, _CHARTS_HEIGHT = 12.0, 3.1  # inches
 
 
@@ -30,7 +30,7 @@ def draw_overview(result: "Partition") -> Figure:
     """Put the choropleth and the U-matrix side by side, with the diagnostics around them."""
     geography, colors = result._problem.layers.geography, colors_of(result)
     layers = [result._diagnostics.shapes]
-    if len(geography) <= _MOST_OUTLINED and is_polygonal(geography.shapes).all():
+    if len(geography) <= MOST_OUTLINED and is_polygonal(geography.shapes).all():
         layers.append(geography.shapes)
     (shapes, *areas), insets = lay_out(geography.surface, geography.shapes, *layers)
     west, south, east, north = shapely.total_bounds(shapes)

@@ -1,12 +1,16 @@
-"""Charts of the diagnostics."""
+"""Charts of the diagnostics and of the training."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
-from geosom_gis.plots.style import FAINT, INK, TEXT_SIZE, literal, panel
+from geosom_gis.plots.inputs import fitted_lattice
+from geosom_gis.plots.palette import distinct_colors
+from geosom_gis.plots.style import FAINT, INK, RULE, TEXT_SIZE, literal, panel
 
 _MOST_NAMED = 24
 _MOST_ATTRIBUTES = 12
@@ -46,7 +50,7 @@ def moran(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     places, low = np.arange(len(shown)), (shown["p_residual"] < 0.05).to_numpy()
     left = shown["I_residual"].to_numpy()
     ax.axvline(0, color=FAINT, lw=0.6)
-    ax.hlines(places, left, shown["I_raw"], color="#d5d8dc", lw=2, zorder=1)
+    ax.hlines(places, left, shown["I_raw"], color=RULE, lw=2, zorder=1)
     ax.scatter(shown["I_raw"], places, 28, FAINT, marker="s", label="attribute", lw=0)
     ax.scatter(left[~low], places[~low], 28, "white", edgecolors=INK, label="residual")
     ax.scatter(left[low], places[low], 28, INK, label="residual, p < 0.05")
@@ -62,6 +66,32 @@ def moran(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         handletextpad=0,
         columnspacing=0.6,
     )
+    return ax
+
+
+def curve(som: Any, *, ax: Axes | None = None) -> Axes:
+    """Draw ``som.curve_``: by epoch and layer, the distance from the rows to their winners.
+
+    The scale is logarithmic if the layers differ more than twentyfold.
+    """
+    fitted_lattice(som)
+    table, ax = som.curve_.dropna(axis=1, how="all"), panel(ax, "Training curve", (5.6, 3.6))
+    if table.empty:
+        return _undefined(ax, "This map has no\nrecord of its training.")
+    marker = "o" if len(table) <= 30 else ""
+    lines = [
+        ax.plot(table.index, errors, color=color, marker=marker, ms=3)[0]
+        for (_, errors), color in zip(table.items(), distinct_colors(table.shape[1]), strict=True)
+    ]
+    if len(lines) > 1:
+        ax.legend(lines, map(literal, table.columns), fontsize=TEXT_SIZE, frameon=False)
+    if table.min(axis=None) > 0 and table.max().max() > 20 * table.max().min():
+        ax.set_yscale("log")
+    else:
+        ax.set_ylim(0, 1.08 * table.max(axis=None) or 1)
+    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    ax.set_xlabel("Epoch", size=TEXT_SIZE)
+    ax.set_ylabel("RMS distance", size=TEXT_SIZE)
     return ax
 
 

@@ -1,7 +1,16 @@
-"""Colours for labels, such that neighbours never look alike."""
+"""Colours for amounts, for places on a lattice, and for labels that must not look alike."""
 
 import numpy as np
-from matplotlib.colors import to_rgb
+from matplotlib import colormaps
+from matplotlib.colors import ListedColormap, to_rgb
+
+from geosom_gis.plots.style import RULE
+from geosom_gis.som.lattice import Lattice
+
+GREYS = ListedColormap(colormaps["Greys"](np.linspace(0.03, 0.9, 128)))
+COUNTS = ListedColormap(colormaps["Blues"](np.linspace(0.1, 0.9, 128)))
+ERRORS = ListedColormap(colormaps["Oranges"](np.linspace(0.08, 0.95, 128))).with_extremes(bad=RULE)
+AMOUNTS = colormaps["viridis"].with_extremes(bad=RULE)
 
 # Light enough for dark numbers on top. The first eight also differ without red-green vision.
 _COLORS = np.array(
@@ -12,6 +21,28 @@ _COLORS = np.array(
     ]
 )  # fmt: skip
 _DISTINCT = 0.13  # in Oklab, about six just noticeable differences
+MOST_COLORS = len(_COLORS)
+_CORNERS = ["#2b59c3", "#e0393e", "#19b394", "#fbe04b"]
+
+
+def distinct_colors(count: int) -> np.ndarray:
+    """Give `count` colours, which repeat after `MOST_COLORS`."""
+    return np.resize(_COLORS, count)
+
+
+def place_colors(lattice: Lattice) -> np.ndarray:
+    """Give each neuron an RGB colour that changes smoothly over the lattice, and round a torus."""
+    row, col = np.divmod(np.arange(len(lattice)), lattice.cols)
+    if lattice.toroidal:  # a ring in the colour cube: hue runs round it, and the rest through it
+        turns = [2 * np.pi * col / lattice.cols, 2 * np.pi * row / lattice.rows]
+        hue, tube = (turn[:, None] for turn in turns[:: 1 if lattice.cols >= lattice.rows else -1])
+        tint = np.cos(hue - 2 * np.pi * np.arange(3) / 3)
+        return 0.54 + 0.18 * np.sin(tube) + (0.24 + 0.1 * np.cos(tube)) * tint
+    if min(lattice.rows, lattice.cols) == 1:
+        return colormaps["turbo"](np.linspace(0.08, 0.92, len(lattice)))[:, :3]
+    x, y = (lattice.positions / lattice.positions.max(axis=0)).T
+    shares = np.column_stack([(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y])
+    return np.clip(shares @ np.array([to_rgb(color) for color in _CORNERS]), 0, 1)
 
 
 def oklab(colors: np.ndarray) -> np.ndarray:
