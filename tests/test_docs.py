@@ -17,4 +17,5 @@ def test_the_manuals_python_runs(page, tmp_path, monkeypatch):
     names = {}
     for block in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         exec(block, names)
-    assert names["result"].labels.notna().all()
+    result = names["result"]  # labels, or a map's error
+    assert result < 1 if isinstance(result, float) else result.labels.notna().all()
