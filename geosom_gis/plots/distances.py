@@ -50,7 +50,8 @@ def sammon(
     texts = neuron_texts(som, labels if X is None else None)
     colors, handles, names = row_colors(None if X is None else labels, len(rows))
     flat = project(som.embed(), rows, as_seed(random_state))
-    ax = panel(ax, f"Sammon's projection, stress {flat.stress:.3f}")
+    cut = f"\n{len(flat.rows):,} of {len(rows):,} rows" if len(flat.rows) < len(rows) else ""
+    ax = panel(ax, f"Sammon's projection, stress {flat.stress:.3f}{cut}", (6.0, 5.6))
     if len(flat.rows):
         size = np.clip(4000 / len(flat.rows), 6, 16)
         ax.scatter(flat.rows[:, 0], flat.rows[:, 1], size, colors[flat.sample], lw=0, gid="rows")
@@ -62,8 +63,6 @@ def sammon(
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect=1)
     ax.set_axis_off()
     write_apart(ax, flat.neurons, texts, TEXT_SIZE - 1)
-    if 0 < len(flat.rows) < len(rows):
-        handles, names = [*handles, dot("none")], [*names, f"({len(flat.rows):,} of {len(rows):,})"]
     legend_below(ax, [dot(INK), *handles], ["neurons", *names])
     return ax
 

@@ -1,6 +1,6 @@
 """Each neuron's whole prototype, as a glyph in its cell."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ def codes(som: Any, layer: Hashable | None = None, *, ax: Axes | None = None) ->
     shares = np.where(varies, (values - values.min(axis=0)) / np.where(varies, spread, 1), 0.5)
 
     title = "Codes" if layer is None else f"Codes: {literal(layer)}"
-    ax = lattice_panel(ax, som.lattice_, title, 0.9 if 8 < len(names) <= _MOST_SEGMENTS else 0.5)
+    ax = lattice_panel(ax, som.lattice_, title, 0.5 + legend_height(names))
     backdrop(ax, som.lattice_)
     if len(names) <= _MOST_SEGMENTS:
         _segments(ax, som.lattice_.positions, shares, names)
@@ -48,6 +48,12 @@ def codes(som: Any, layer: Hashable | None = None, *, ax: Axes | None = None) ->
         widths = {name: len(places) for name, places in layers.items()}
         _lines(ax, som.lattice_.positions, shares, names, widths)
     return ax
+
+
+def legend_height(columns: Iterable[Hashable]) -> float:
+    """Estimate the inches that naming each column adds to a legend."""
+    lengths = [len(literal(name, 28)) for name in columns]
+    return sum(lengths) / 200 if len(lengths) <= _MOST_SEGMENTS else 0.0
 
 
 def wedges(

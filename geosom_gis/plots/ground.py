@@ -19,7 +19,7 @@ from geosom_gis.model.layers import Layers, apply_layers
 from geosom_gis.plots.inputs import attributes_of, fitted_lattice
 from geosom_gis.plots.insets import Inset, lay_out
 from geosom_gis.plots.lattice import CROSS, cross, draw_net, lattice_panel, shade
-from geosom_gis.plots.maps import draw_areas, frame_map
+from geosom_gis.plots.maps import MOST_OUTLINED, draw_areas, frame_map, simplified
 from geosom_gis.plots.neurons import draw_plane
 from geosom_gis.plots.palette import AMOUNTS, place_colors
 from geosom_gis.plots.style import RULE, literal, panel, panels, scale_below
@@ -34,7 +34,7 @@ def lattice_on_map(som: GeoSOM, gdf: gpd.GeoDataFrame, *, ax: Axes | None = None
     """
     geography = _layers(som, gdf).geography
     surface, places = geography.surface, som.locations().to_numpy()
-    shapes, neurons = surface.flatten(geography.shapes), surface.flatten(places)
+    shapes, neurons = surface.flatten(_coarse(geography)), surface.flatten(places)
     ax = panel(ax, "Lattice on the ground", _map_size(shapes, 6.0, 0.0))
     span = frame_map(ax, np.append(shapes, neurons))
     draw_areas(ax, shapes, np.full(len(shapes), RULE), span, "white")
@@ -98,8 +98,17 @@ def _layers(som: Any, gdf: Any) -> Layers:
 
 
 def _laid_out(geography: Geography) -> tuple[np.ndarray, list[Inset]]:
-    (shapes,), insets = lay_out(geography.surface, geography.shapes, geography.shapes)
+    coarse = _coarse(geography)
+    (shapes,), insets = lay_out(geography.surface, coarse, coarse)
     return shapes, insets
+
+
+def _coarse(geography: Geography) -> np.ndarray:
+    """Give the shapes, thinned before the projection if they are many, and so small."""
+    if len(geography) <= MOST_OUTLINED:
+        return geography.shapes
+    metres = np.ptp(geography.points, axis=0).max() * geography.grid.step
+    return simplified(geography.shapes, metres / 2 / geography.surface.source_unit)
 
 
 def _map_size(shapes: np.ndarray, longest: float, under: float) -> tuple[float, float]:

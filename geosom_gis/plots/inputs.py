@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from geosom_gis.errors import GeoSOMError, counted
+from geosom_gis.model.attributes import find_column
 from geosom_gis.model.fitted import FittedMap
 from geosom_gis.plots.palette import MOST_COLORS, distinct_colors
 from geosom_gis.plots.style import FAINT, literal
@@ -61,6 +62,14 @@ def per_neuron(name: str, values: Any, lattice: Lattice) -> pd.Series:
     if getattr(values, "shape", None) == (lattice.rows, lattice.cols):
         values = np.asanyarray(values).ravel()
     return one_each(name, values, len(lattice), "neuron")
+
+
+def neuron_column(som: Any, column: Any) -> pd.Series:
+    """Take a column of the prototypes by its name, or one value per neuron."""
+    if pd.api.types.is_hashable(column) and not isinstance(column, range):
+        return find_column(attributes_of(som), column)
+    values = per_neuron("column", column, som.lattice_)
+    return values.rename("Values") if values.name is None else values
 
 
 def neuron_texts(som: Any, labels: Any) -> list[str]:

@@ -51,7 +51,7 @@ def choropleth(
     width = 0.6 if areas is not None else 0.2
     ax.add_collection(PathCollection(outlines, facecolors="none", edgecolors=INK, linewidths=width))
     polygonal = is_polygonal(shapes)
-    simple = _simplified(shapes[polygonal], span)
+    simple = simplified(shapes[polygonal], span)
     _name_shapes(ax, simple, np.asarray(names, dtype=object)[polygonal], span)
     if len(shapes) <= _MOST_IN_LEGEND:
         patches = [Patch(color=color) for color in colors]
@@ -69,9 +69,11 @@ def frame_map(ax: Axes, shapes: np.ndarray, insets: Sequence[Inset] = ()) -> flo
             Rectangle((left, low), right - left, high - low, fill=False, ec=FAINT, lw=0.5)
         )
         if scale < 0.995:
-            ax.text(left, low, f" {scale:.0%} scale", size=TEXT_SIZE - 2, color=FAINT, va="bottom")
+            note = f" {scale:.0%} scale"
+            ax.text(left, high - span / 250, note, size=TEXT_SIZE - 2, color=FAINT, va="top")
     margin = span * (0.01 if is_polygonal(shapes).all() else 0.04)
     ax.set(xlim=(west - margin, east + margin), ylim=(south - margin, north + margin), aspect=1)
+    ax.set(xticks=[], yticks=[])  # or their hidden "1e6" lifts the title
     ax.set_axis_off()
     return span
 
@@ -81,7 +83,7 @@ def draw_areas(
 ) -> list[Path]:
     """Fill polygons, put dots on other shapes, and give the polygons' outlines."""
     polygonal, many = is_polygonal(shapes), len(shapes) > MOST_OUTLINED
-    outlines = _paths(shapely.orient_polygons(_simplified(shapes[polygonal], span)))
+    outlines = _paths(shapely.orient_polygons(simplified(shapes[polygonal], span)))
     style: dict[str, Any] = {"rasterized": many, "gid": "areas"}
     if outlines:
         edges: dict[str, Any] = {"edgecolors": "face" if many else edge, "linewidths": 0.25}
@@ -95,7 +97,8 @@ def draw_areas(
     return outlines
 
 
-def _simplified(shapes: np.ndarray, span: float) -> np.ndarray:
+def simplified(shapes: np.ndarray, span: float) -> np.ndarray:
+    """Drop the detail of polygons that a map `span` units across cannot show."""
     simple = shapely.simplify(shapes, span / _DETAIL, preserve_topology=False)
     return np.where(is_polygonal(simple), simple, shapes)  # or a city's small areas leave a hole
 

@@ -12,7 +12,13 @@ from matplotlib.colors import Normalize, is_color_like
 from geosom_gis import sompak
 from geosom_gis.errors import GeoSOMError
 from geosom_gis.model.attributes import as_numbers, find_column
-from geosom_gis.plots.inputs import attributes_of, fitted_lattice, neuron_texts, per_neuron
+from geosom_gis.plots.inputs import (
+    attributes_of,
+    fitted_lattice,
+    neuron_column,
+    neuron_texts,
+    per_neuron,
+)
 from geosom_gis.plots.lattice import (
     halfway_points,
     lattice_panel,
@@ -88,11 +94,7 @@ def plane(som: Any, column: Any, *, ax: Axes | None = None) -> Axes:
     `column` is one of the columns of ``som.prototypes()``, or an array with one number per neuron,
     in which blanks are crossed out.
     """
-    lattice = fitted_lattice(som)
-    if pd.api.types.is_hashable(column) and not isinstance(column, range):
-        return draw_plane(ax, lattice, find_column(attributes_of(som), column))
-    values = per_neuron("column", column, lattice)
-    return draw_plane(ax, lattice, values.rename("Values") if values.name is None else values)
+    return draw_plane(ax, fitted_lattice(som), neuron_column(som, column))
 
 
 def planes(som: Any, columns: Sequence[Hashable] | None = None, *, ax: Any = None) -> np.ndarray:

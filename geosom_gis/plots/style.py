@@ -10,8 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import EngFormatter, MaxNLocator
 from matplotlib.transforms import Bbox
 
 from geosom_gis.errors import GeoSOMError
@@ -20,6 +21,17 @@ INK, FAINT, RULE, PAPER = "#22262b", "#8b9199", "#d5d8dc", "#f1f2f4"
 TEXT_SIZE = 9
 LETTER = 0.6  # a letter's usual width, as a share of the text's size
 _TAG = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
+
+
+class _SettledLayout(ConstrainedLayoutEngine):
+    """Constrained layout, repeated: round panels of equal aspect, one pass leaves text clipped."""
+
+    def execute(self, fig: Figure) -> None:
+        for _ in range(8):
+            before = [ax.get_position().extents for ax in fig.axes]
+            super().execute(fig)
+            if np.allclose(before, [ax.get_position().extents for ax in fig.axes], atol=0.004):
+                break
 
 
 def panel(ax: Axes | None, title: str, size: tuple[float, float] | None = None) -> Axes:
@@ -45,7 +57,9 @@ def panels(ax: Any, count: int, across: int, size: tuple[float, float]) -> np.nd
     if ax is None:
         across, down = min(across, count), -(-count // across)
         figure = _figure((across * size[0], down * size[1]))
-        return np.array([figure.add_subplot(down, across, at + 1) for at in range(count)])
+        # The layout moves the margins later; these let `room` foresee the widths.
+        grid = figure.add_gridspec(down, across, left=0.01, right=0.99)
+        return np.array([figure.add_subplot(grid[at]) for at in range(count)])
     axes = np.atleast_1d(ax)
     if (found := sum(isinstance(one, Axes) for one in axes.flat)) < max(count, axes.size):
         raise GeoSOMError(
@@ -58,9 +72,7 @@ def panels(ax: Any, count: int, across: int, size: tuple[float, float]) -> np.nd
 
 
 def _figure(size: tuple[float, float] | None) -> Figure:
-    figure = plt.figure(figsize=size)
-    figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.1)
-    return figure
+    return plt.figure(figsize=size, layout=_SettledLayout(w_pad=0.1, h_pad=0.1))
 
 
 def room(ax: Axes) -> np.ndarray:
@@ -111,8 +123,13 @@ def legend_below(ax: Axes, handles: Sequence[Artist], names: Sequence[str]) -> N
     """Put a legend under a panel, in as many columns as fit."""
     if not names:
         return
-    entry = (LETTER * max(map(len, names)) + 2.2) * TEXT_SIZE
-    lines = -(-len(names) // max(1, int(1.15 * room(ax)[0] / entry)))
+    widths = (0.9 * LETTER * np.array([len(name) for name in names]) + 2.4) * TEXT_SIZE
+    fitting = [
+        count
+        for count in range(1, len(names) + 1)
+        if sum(part.max() for part in np.array_split(widths, count)) <= 1.25 * room(ax)[0]
+    ]
+    lines = -(-len(names) // max(fitting, default=1))
     ax.legend(
         handles,
         names,
@@ -147,7 +164,7 @@ def scale_below(ax: Axes, shaded: ScalarMappable, label: str, values: np.ndarray
     long = max(abs(low), abs(high)) >= 1e4 or high - low < 0.05
     whole = bool((values == values.round())[~np.isnan(values)].all())
     scale.locator = MaxNLocator(3 if long else 5, steps=[1, 2, 5, 10], integer=whole)
-    below.xaxis.set_major_formatter("{x:,.8g}")
+    below.xaxis.set_major_formatter(EngFormatter(sep="") if high - low >= 3e4 else "{x:,.8g}")
     scale.set_label(label, size=TEXT_SIZE, color=INK)
     below.tick_params(labelsize=TEXT_SIZE, colors=FAINT, labelcolor=INK)
     below.spines["outline"].set(color=FAINT, linewidth=0.5, facecolor="none")

@@ -210,6 +210,17 @@ def test_the_dendrogram_is_scipys(som):
     assert hierarchy.fcluster(tree, ax.lines[0].get_ydata()[0], "distance").max() == 3
 
 
+@pytest.mark.parametrize("shape", [(1, 8), (8, 1), (6, 9)])
+def test_a_long_legend_stays_on_the_page(shape):
+    names = [f"a rather long name {number}" for number in range(13)]
+    data = pd.DataFrame(np.random.default_rng(0).random((60, 13)), columns=names)
+    figure = plots.codes(gg.SOM(shape).fit(data)).figure
+    figure.draw_without_rendering()
+    assert shapely.box(*figure.bbox_inches.extents).covers(
+        shapely.box(*figure.get_tightbbox().extents)
+    )
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (3, 1)])
 def test_degenerate_maps_still_draw(shape):
     data = pd.DataFrame({r"$\oops$": [1.0, 1.0], "_b": [2.0, np.nan]})
