@@ -130,6 +130,14 @@ def _read(
         table = read_table(source, encoding)
         names = items(columns) or known or [name for name in table if name != label]
         values = pd.DataFrame([numbers_in(find_column(table, name), source) for name in names]).T
+        if (
+            len(values) > 3
+            and values.iloc[-1].any()
+            and np.allclose(values.iloc[-1], values.iloc[:-1].sum(), 1e-4, 0)
+        ):
+            raise GeoSOMError(
+                f"{source}, line {values.index[-1]}: it is the others' total. Remove it."
+            )
         labels = None if label is None else find_column(table, label)
         found = _Input(as_data(values, labels), known if som else names)
     if som and (width := found.data.shape[1]) != som.codebook_.shape[1]:

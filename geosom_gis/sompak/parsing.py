@@ -1,6 +1,7 @@
 """The grammar that ``.dat``, ``.cod`` and ``.vis`` files share."""
 
 import re
+from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +34,7 @@ def parse(path: Path, missing: str, encoding: str | None) -> tuple[Header, Data,
     text = read_text(path, encoding).rstrip("\x1a")  # DOS's end of file
     lines = [
         (number, words)
-        for number, line in enumerate(re.split(r"\r\n?|\n", text), 1)
+        for number, line in enumerate(StringIO(text, newline=None), 1)
         if (words := line.split()) and not words[0].startswith("#")
     ]
     if not lines:
@@ -46,16 +47,25 @@ def parse(path: Path, missing: str, encoding: str | None) -> tuple[Header, Data,
         )
     if not rows:
         raise GeoSOMError(f"{path} has no rows after its header on line {header.line}.")
-    values, labels = [], []
-    weights, fixed = np.zeros(len(rows)), np.full((len(rows), 2), -1)
-    for at, (number, words) in enumerate(rows):
+    values, extras = [], []
+    for number, words in rows:
         try:
             values.append(_values(words, header.width, missing))
-            own, weights[at], fixed[at] = _extras(words[header.width :])
+            own, weight, place = _extras(words[header.width :])
         except ValueError as error:
             raise GeoSOMError(f"{path}, line {number}: {error}.") from error
-        labels.append(own)
-    return header, Data(np.array(values), labels, weights, fixed), [number for number, _ in rows]
+        extras.append((own, weight, place))
+    table, (labels, weights, fixed) = np.array(values), zip(*extras, strict=True)
+    for at, column in np.argwhere(np.abs(table) > LARGEST)[:1]:
+        raise GeoSOMError(
+            f"{path}, line {rows[at][0]}: {rows[at][1][column][:40]} is too large; "
+            f"rescale values to under {LARGEST:g}."
+        )
+    return (
+        header,
+        Data(table, list(labels), np.array(weights), np.array(fixed)),
+        [number for number, _ in rows],
+    )
 
 
 def _header(path: Path, number: int, words: list[str]) -> Header:
@@ -76,13 +86,13 @@ def _values(words: list[str], width: int, missing: str) -> list[float]:
         raise ValueError(
             f"the header says {width} components, and it has {counted(len(words), 'word')}"
         )
-    values = []
-    for word in words[:width]:
-        if word != missing and not _NUMBER.fullmatch(word):
-            raise ValueError(f"expected a number such as 1.5, or {missing!r}; found {word[:40]!r}")
-        values.append(np.nan if word == missing else float(word))
-        if abs(values[-1]) > LARGEST:
-            raise ValueError(f"{word[:40]} is too large; rescale values to under {LARGEST:g}")
+    try:
+        values = [np.nan if word == missing else float(word) for word in words[:width]]
+    except ValueError as error:
+        found = next(word for word in words if word != missing and not _NUMBER.fullmatch(word))
+        raise ValueError(
+            f"expected a number such as 1.5, or {missing!r}; found {found[:40]!r}"
+        ) from error
     return values
 
 

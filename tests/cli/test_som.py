@@ -75,6 +75,7 @@ def test_each_plot_is_drawn(kind):
     ("words", "message"),
     [
         ("train iris.csv -o map.cod", "line 2: column 'kind' holds 'setosa'"),
+        ("train total.csv -o map.cod", "line 5: it is the others' total"),
         ("train bare.csv -o map.cod", "starts with numbers"),
         ("train iris.dat -o iris.dat --overwrite", "would replace the input"),
         ("train iris.dat -o map.cod --alpha 0.1", "Give --steps too"),
@@ -85,6 +86,7 @@ def test_each_plot_is_drawn(kind):
 )
 def test_bad_input_gets_one_line_and_writes_nothing(words, message):
     pd.DataFrame(np.eye(3)).to_csv("bare.csv", index=False, header=False)
+    Path("total.csv").write_text("a,b\n1,2\n3,4\n5,6\n9,12\n")
     run = som(words)
     assert (run.exit_code, run.stderr.count("\n")) == (1, 1)
     assert message in run.stderr

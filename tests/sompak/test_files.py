@@ -14,7 +14,7 @@ def file(tmp_path):
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_the_grammar(file, encoding, ending):
     file.write_bytes(TEXT.replace("\n", ending).encode(encoding))
     data = sompak.read_dat(file)
@@ -63,7 +63,7 @@ def test_a_vis_file(file):
         ("2\n", "no rows"),
         ("2\n1 2\n\n3\n", "line 4: the header says 2 components"),
         ("2\n#\n1 2,5\n", "line 3: expected a number"),
-        ("2\n1 inf\n", "line 2: expected a number"),
+        ("2\n1 inf\n", "line 2: inf is too large"),
         ("2\n1 1e999\n", "line 2: 1e999 is too large"),
         ("1\n1 weight=-1\n", "line 2: expected a weight"),
         ("1\n1 fixed=3\n", "line 2: expected a column and a row"),
