@@ -34,6 +34,10 @@ Cod = Annotated[
 ]
 
 
+def _of_map(text: str, metavar: str) -> object:
+    return o.option("Map", text, metavar=metavar)
+
+
 def _by_phase(text: str) -> object:
     return o.option("SOM_PAK", f"{text}, for each phase.", metavar="A,B")
 
@@ -45,8 +49,10 @@ def train(
     columns: Chosen = None,
     label: Label = None,
     encoding: Encoding = None,
-    shape: o.Shape = "auto",
-    topology: o.Topology = "hexagonal",
+    shape: Annotated[
+        str | None, _of_map("Rows and columns; by default, from the data.", "RxC")
+    ] = None,
+    topology: Annotated[str | None, _of_map("hexagonal (default) or rectangular.", "NAME")] = None,
     neighborhood: Annotated[
         str | None, o.option("Map", "gaussian, or with --steps bubble, by default.", metavar="NAME")
     ] = None,
@@ -56,9 +62,9 @@ def train(
             "Map", "linear, random (the default with --steps) or a .cod file.", metavar="START"
         ),
     ] = None,
-    epochs: o.Epochs = 20,
-    training: o.Training = "batch",
-    seed: Annotated[int, o.option("Map", "Seeds the start.", metavar="N")] = 1,
+    epochs: Annotated[int | None, _of_map("Passes over the data; 20 by default.", "N")] = None,
+    training: Annotated[str | None, _of_map("batch (default) or online.", "NAME")] = None,
+    seed: Annotated[int | None, _of_map("Seeds the start; 1 by default.", "N")] = None,
     steps: Annotated[str | None, _by_phase("Train as SOM_PAK does: the rows to present")] = None,
     alpha: Annotated[str | None, _by_phase("The first learning rate")] = None,
     radius: Annotated[str | None, _by_phase("The first radius")] = None,

@@ -15,7 +15,9 @@ from geosom_gis.files.tables import numbers_in, read_table
 from geosom_gis.model.attributes import find_column
 from geosom_gis.model.som import SOM
 from geosom_gis.sompak.data import as_data
+from geosom_gis.sompak.maps import fixed_neurons, names_of
 
+_DEFAULTS = {"shape": "auto", "topology": "hexagonal", "epochs": 20, "training": "batch", "seed": 1}
 _OF_THE_MAP = ("u-matrix", "planes", "codes", "sammon", "dendrogram")
 _OF_ROWS = ("hits", "mapping", "quality", "classes", "overview")
 
@@ -42,19 +44,12 @@ def train(output: Path, overwrite: bool, init: str | None, **given: Any) -> str:
     _check_output(output, overwrite, given["source"])
     start = sompak.read_cod(start_file) if start_file else None
     found = _read(start, **given)
-    if given["steps"] is not None:
-        som = _as_sompak(found.data, start or init or "random", **given)
-    elif stray := [
-        name for name in ("alpha", "radius", "shuffle", "trials") if given[name] is not None
-    ]:
-        raise GeoSOMError(f"--{stray[0]} belongs to SOM_PAK's training. Give --steps too.")
+    _refuse_idle(given, has_start=start is not None)
+    given = _DEFAULTS | {name: value for name, value in given.items() if value is not None}
+    if "steps" in given:
+        som = _as_sompak(found.data, start or init or "random", given)
     else:
-        options = {name: given[name] for name in ("epochs", "training", "topology", "progress")}
-        options |= {"shape": sides(given["shape"]), "init": init or "linear"}
-        if start:
-            options |= {"shape": start.shape_, "topology": start.topology, "init": start.codebook_}
-        options["neighborhood"] = given["neighborhood"] or "gaussian"
-        som = SOM(random_state=given["seed"], **options).fit(found.data)
+        som = _as_som(found.data, start or init or "linear", given)
     lattice = {"topology": som.topology, "neighborhood": som.neighborhood}
     som = SOM.from_codebook(pd.DataFrame(som.codebook_, columns=found.names), som.shape_, **lattice)
     if found.labels:
@@ -121,7 +116,7 @@ def _read(
     som: SOM | None, source: Path, columns: Any, label: str | None, encoding: str | None, **_: Any
 ) -> _Input:
     """Read rows. Where a map has names for its columns, a CSV file is matched to those."""
-    known = list(getattr(som, "feature_names_in_", [])) or None
+    known = names_of(som)
     if source.suffix.lower() not in (".csv", ".tsv"):
         if columns or label:
             raise GeoSOMError("--columns and --label are for .csv files; a .dat file has no names.")
@@ -148,26 +143,51 @@ def _read(
     return found
 
 
-def _as_sompak(data: sompak.Data, start: SOM | str, **given: Any) -> SOM:
+def _refuse_idle(given: dict[str, Any], has_start: bool) -> None:
+    """Refuse options that would have no effect."""
+    has_steps = given["steps"] is not None
+    idle = {
+        "Give --steps too": [] if has_steps else ["alpha", "radius", "shuffle", "trials"],
+        "--steps decides that": ["epochs", "training"] if has_steps else [],
+        "The map in --init decides that": ["shape", "topology"] if has_start else [],
+        "--trials decides that": ["seed", "shuffle"] if given["trials"] else [],
+    }
+    for reason, names in idle.items():
+        for name in names:
+            if given[name] is not None:
+                raise GeoSOMError(f"--{name} would have no effect. {reason}.")
+    if has_steps and not has_start and given["shape"] is None:
+        raise GeoSOMError("SOM_PAK's training needs a map size. Give one, as in --shape 8x12.")
+
+
+def _as_som(data: sompak.Data, start: SOM | str, given: dict[str, Any]) -> SOM:
+    options = {name: given.get(name) for name in ("epochs", "training", "topology", "progress")}
+    options |= {"shape": sides(given["shape"]), "init": start, "random_state": given["seed"]}
+    if isinstance(start, SOM):
+        options |= {"shape": start.shape_, "topology": start.topology, "init": start.codebook_}
+    som = SOM(neighborhood=given.get("neighborhood", "gaussian")).set_params(**options)
+    fixed = fixed_neurons(data, options["shape"]) if (data.fixed >= 0).any() else None
+    return som.fit(data, sample_weight=np.where(data.weights > 0, data.weights, 1), fixed=fixed)
+
+
+def _as_sompak(data: sompak.Data, start: SOM | str, given: dict[str, Any]) -> SOM:
     steps, alpha, radius = (
-        numbers(f"--{name}", given[name]) for name in ("steps", "alpha", "radius")
+        numbers(f"--{name}", given.get(name)) for name in ("steps", "alpha", "radius")
     )
     if not len(steps) == len(alpha) == len(radius):
         raise GeoSOMError("--steps, --alpha and --radius must each give one value per phase.")
     shape, heeded = sides(given["shape"]), {"use_weights": True, "use_fixed": True}
-    lattice = {"topology": given["topology"], "neighborhood": given["neighborhood"] or "bubble"}
-    options: dict[str, Any] = heeded | {"progress": given["progress"]}
-    if given["trials"] is not None:
-        if start != "random" or given["shuffle"] is not None:
-            raise GeoSOMError(
-                "--trials makes its own random starts. Leave out --init and --shuffle."
-            )
+    lattice = {"topology": given["topology"], "neighborhood": given.get("neighborhood", "bubble")}
+    options: dict[str, Any] = heeded | {"progress": given.get("progress")}
+    if "trials" in given:
+        if start != "random":
+            raise GeoSOMError("--trials makes its own random starts. Leave out --init.")
         options |= lattice | {"steps": steps, "alpha": alpha, "radius": radius}
         return sompak.vfind(data, shape, trials=given["trials"], **options).som
     if isinstance(start, str):
         make = sompak.random_init if start == "random" else sompak.linear_init
         start = make(data, shape, seed=given["seed"], **lattice)
-    options |= {"seed": given["shuffle"], "neighborhood": given["neighborhood"]}
+    options |= {"seed": given.get("shuffle"), "neighborhood": given.get("neighborhood")}
     for n_steps, rate, reach in zip(steps, alpha, radius, strict=True):
         start = sompak.train(start, data, steps=n_steps, alpha=rate, radius=reach, **options)
     return start

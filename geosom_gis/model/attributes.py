@@ -86,8 +86,8 @@ def as_numbers(column: pd.Series) -> np.ndarray:
         )
         raise GeoSOMError(
             f"Column {column.name!r} is not numeric ({column.dtype}){found}. "
-            "Convert it, for example with pandas.to_numeric; or, if it holds categories, put it in "
-            'a layer, as in columns={"kind": [...]}.'
+            "Convert it, for example with pandas.to_numeric; or, if it holds categories, "
+            'give it .astype("category") and a layer, as in columns={"kind": [...]}.'
         )
     numbers = column.to_numpy("float64", na_value=np.nan)
     wild = np.abs(numbers) > LARGEST

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from geosom_gis.errors import GeoSOMError, check_amount, check_choice, counted, listing
-from geosom_gis.model.attributes import find_column, read_numbers
+from geosom_gis.model.attributes import as_numbers, find_column, read_numbers
 from geosom_gis.som.metric import DISTANCES, Metric, metric_of
 
 MOST_CATEGORIES = 200
@@ -57,12 +57,17 @@ class Columns(NamedTuple):
     layers: dict[Hashable, Layer]
     features: list[Feature]
 
-    def read(self, frame: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
-        """Give the features as float64, NaN where blank. A new category is a blank."""
+    def read(self, frame: pd.DataFrame, has_codes: bool = True) -> tuple[np.ndarray, list[str]]:
+        """Give the features as float64, NaN where blank. A new category is a blank.
+
+        So are the Census Bureau's codes for no data, if the frame `has_codes`.
+        """
         values, notices = np.empty((len(frame), len(self.features))), []
         for name, places in self.places("column").items():
             categories = [self.features[at].category for at in places]
-            if categories[0] is None:
+            if categories[0] is None and not has_codes:
+                values[:, places[0]] = as_numbers(find_column(frame, name))
+            elif categories[0] is None:
                 values[:, places], coded = read_numbers(frame, [name])
                 notices += coded
             else:

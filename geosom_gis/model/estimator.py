@@ -1,5 +1,7 @@
 """Fitting, as `SOM` and `GeoSOM` share it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Self
 
@@ -22,13 +24,16 @@ from geosom_gis.som.training import Lesson, Phase, epochs_of, run_epoch
 class MapEstimator(TrainingOptions, FittedMap, TransformerMixin, BaseEstimator):
     """A self-organising map over rows of numbers."""
 
+    curve_: pd.DataFrame
+
     def fit(self, X: Any, y: None = None, sample_weight: Any = None, *, fixed: Any = None) -> Self:
         """Train on `X`.
 
         A row with `sample_weight` 2 counts twice as much as one with 1. `fixed` gives each row a
         neuron to take as its winner in training, or -1. Both are in the order of the rows.
         """
-        self._fit(*self._prepared(X, sample_weight), fixed)
+        with self._all_or_nothing():
+            self._fit(*self._prepared(X, sample_weight), fixed)
         return self
 
     def partial_fit(
@@ -38,6 +43,44 @@ class MapEstimator(TrainingOptions, FittedMap, TransformerMixin, BaseEstimator):
 
         The first call sets the shape, the start and any scaling from its own `X`.
         """
+        with self._all_or_nothing():
+            self._next_epoch(X, sample_weight, fixed)
+        return self
+
+    def fit_predict(
+        self, X: Any, y: None = None, sample_weight: Any = None, *, fixed: Any = None
+    ) -> np.ndarray:
+        """Train, and give each row's neuron."""
+        return self.fit(X, sample_weight=sample_weight, fixed=fixed).labels_
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the columns that `transform` gives."""
+        self._check_fitted()
+        return np.array([f"neuron{at}" for at in range(len(self.codebook_))], dtype=object)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Give the distance from each row to each neuron, as (rows, neurons)."""
+        mapped = self._mapped(X)
+        return mapped.restore(self._rows(mapped.values).distances(self.codebook_), np.nan)
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """Keep the fitted map as it was if training fails or is interrupted."""
+        before = dict(vars(self))
+        try:
+            yield
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    def _prepared(self, X: Any, sample_weight: Any) -> tuple[Mapped, Rule]:
+        raise NotImplementedError
+
+    def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rows, Spread, Lattice]:
+        """Choose how rows win, a lattice of at `least` so many neurons, and its starting plane."""
+        raise NotImplementedError
+
+    def _next_epoch(self, X: Any, sample_weight: Any, fixed: Any) -> None:
         if hasattr(self, "codebook_"):
             mapped = self._mapped(X, sample_weight)
             rows = self._rows(mapped.values)
@@ -51,38 +94,17 @@ class MapEstimator(TrainingOptions, FittedMap, TransformerMixin, BaseEstimator):
             self._keep(rule._replace(metric=rows.metric, guide=rows.guide), lattice, start, [])
         phases, done = self._phases(self.lattice_, training="online"), len(self.curve_)
         last = phases[-1]._replace(epochs=max(phases[-1].epochs, 1))
-        phase, epoch = [*epochs_of(phases), (last, last.epochs)][: done + 1][-1]
+        ahead = [] if self._is_imported else list(epochs_of(phases))[done:]
+        phase, epoch = ahead[0] if ahead else (last, last.epochs)
         lesson = _lesson(rows, mapped, fixed, spread, self.lattice_)
         step = self._epoch(lesson, phase, epoch, done)
         codebook, errors = step((as_seed(self.random_state), self.codebook_))
-        self._keep(self._rule, self.lattice_, codebook, [*self.curve_.to_numpy(), errors])
+        self.codebook_, self.curve_ = (
+            codebook,
+            _curve(self._rule, [*self.curve_.to_numpy(), errors]),
+        )
         self.labels_ = mapped.restore(self._winners(rows), -1)
         self._report(done + 1, codebook)
-        return self
-
-    def fit_predict(self, X: Any, y: None = None, sample_weight: Any = None) -> np.ndarray:
-        """Train, and give each row's neuron."""
-        return self.fit(X, sample_weight=sample_weight).labels_
-
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Name the columns that `transform` gives."""
-        self._check_fitted()
-        return np.array([f"neuron{at}" for at in range(len(self.codebook_))], dtype=object)
-
-    def transform(self, X: Any) -> np.ndarray:
-        """Give the distance from each row to each neuron, as (rows, neurons)."""
-        mapped = self._mapped(X)
-        return mapped.restore(self._rows(mapped.values).distances(self.codebook_), np.nan)
-
-    def _mapped(self, X: Any, sample_weight: Any = None) -> Mapped:
-        raise NotImplementedError
-
-    def _prepared(self, X: Any, sample_weight: Any) -> tuple[Mapped, Rule]:
-        raise NotImplementedError
-
-    def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rows, Spread, Lattice]:
-        """Choose how rows win, a lattice of at `least` so many neurons, and its starting plane."""
-        raise NotImplementedError
 
     def _fit(self, mapped: Mapped, rule: Rule, fixed: Any = None, least_neurons: int = 1) -> None:
         rows, spread, lattice = self._layout(mapped, rule, least_neurons)
@@ -123,10 +145,17 @@ class MapEstimator(TrainingOptions, FittedMap, TransformerMixin, BaseEstimator):
         self._rule, self.lattice_, self.codebook_ = rule, lattice, codebook
         self.shape_ = lattice.rows, lattice.cols
         self.neuron_labels_: list[tuple[str, ...]] = [()] * len(lattice)
-        epochs = pd.RangeIndex(1, len(curve) + 1, name="epoch")
-        self.curve_ = pd.DataFrame(np.reshape(curve, (-1, len(rule.names))), epochs, rule.names)
+        self.curve_ = _curve(rule, curve)
+        self._is_imported: bool = False  # if so, it counts as past the end of its schedule
+
+
+def _curve(rule: Rule, errors: list[Any]) -> pd.DataFrame:
+    epochs = pd.RangeIndex(1, len(errors) + 1, name="epoch")
+    return pd.DataFrame(np.reshape(errors, (-1, len(rule.names))), epochs, rule.names)
 
 
 def _lesson(rows: Rows, mapped: Mapped, fixed: Any, spread: Spread, lattice: Lattice) -> Lesson:
+    if not mapped.weights.any():
+        raise GeoSOMError("Every row is blank or has no weight. Give some rows to train on.")
     imposed = check_fixed(fixed, mapped.n_input, lattice)[mapped.places]
     return Lesson(rows, mapped.weights, imposed, spread, lattice)

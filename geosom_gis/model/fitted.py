@@ -74,9 +74,10 @@ class FittedMap:
         """Estimate one layer's columns from the other layers. `X` need not have them."""
         self._check_fitted()
         columns = self._rule.columns
-        if layer not in columns.layers:
+        varying = list(columns.places("layer"))
+        if not pd.api.types.is_hashable(layer) or layer not in varying:
             raise GeoSOMError(
-                f"There is no layer {layer!r}; the map has {listing(columns.layers)}."
+                f"There is no layer {layer!r}; those that vary are {listing(varying)}."
             )
         frame = X.copy() if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
         frame[columns.layers[layer].columns] = np.nan
@@ -116,11 +117,11 @@ class FittedMap:
         winners = self.labels_ if X is None else self.predict(X)
         return np.bincount(winners[winners >= 0], minlength=len(self.lattice_)).reshape(self.shape_)
 
-    def group(self, n_groups: int, method: Grouping = "ward") -> np.ndarray:
+    def group(self, n_groups: int, method: Grouping = "kmeans") -> np.ndarray:
         """Give each neuron's group, so that ``group(...)[predict(X)]`` labels rows.
 
-        "ward" cuts the neurons' dendrogram; "kmeans" counts each neuron by its training rows;
-        "basins" follows the U-matrix's ridges, and gives groups that are connected on the lattice.
+        "kmeans" counts each neuron by its training rows. "ward" cuts the dendrogram of all neurons,
+        so a group may have no rows. "basins" follows the U-matrix's ridges.
         """
         check_choice("method", method, grouping.GROUPINGS)
         counts, points, hits = (
@@ -186,7 +187,7 @@ class FittedMap:
         }
         return pd.Series(self._errors(mapped) | fit, name="score")
 
-    def _mapped(self, X: Any) -> Mapped:
+    def _mapped(self, X: Any, sample_weight: Any = None) -> Mapped:
         raise NotImplementedError
 
     def _check_fitted(self) -> None:

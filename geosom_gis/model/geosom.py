@@ -1,19 +1,17 @@
 """The self-organising map on an attribute layer and a coordinate layer."""
 
 from collections.abc import Hashable
-from dataclasses import KW_ONLY, dataclass, fields, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal
 
 import geopandas as gpd
 import numpy as np
 
 from geosom_gis.errors import GeoSOMError, check_amount, check_count, listing
-from geosom_gis.model.columns import Layer
 from geosom_gis.model.estimator import MapEstimator
 from geosom_gis.model.fitted import Mapped, Rule
 from geosom_gis.model.layers import Layers, apply_layers, fit_layers
-from geosom_gis.model.options import TrainingOptions, check_weights
-from geosom_gis.model.som import SOM
+from geosom_gis.model.options import check_weights
 from geosom_gis.som.lattice import Lattice
 from geosom_gis.som.metric import Metric
 from geosom_gis.som.rows import Guide, Rows
@@ -58,8 +56,8 @@ class GeoSOM(MapEstimator):
         map has two more columns for each theme.
     columns_ : list
         The attributes in the codebook: those that vary.
-    themes_ : dict of SOM
-        A hierarchical map's lower maps, on the scaled attributes.
+    themes_ : dict of GeoSOM
+        A hierarchical map's lower maps, in which location has no say.
     notices_ : list of str
         What was chosen or repaired.
     labels_, curve_, shape_
@@ -127,16 +125,15 @@ class GeoSOM(MapEstimator):
             encoding = encoding._replace(stretch=stretch, spatial=weight > 0 or not layers.names)
         self.encoding_, self.notices_ = encoding, list(layers.notices)
         self.columns_ = list(encoding.scaling.names)
-        self.themes_: dict[Hashable, SOM] = {}
+        self.themes_: dict[Hashable, GeoSOM] = {}
         names = [*encoding.columns.layers, "coordinates"]
         metric = encoding.metric.extended(len(encoding.middle), encoding.spatial)
-        order = self._order(layers)
         if self.hierarchical:
-            self._train_themes(layers, order)
+            self._train_themes(layers)
             metric = metric.weighted(np.append(0 * encoding.metric.weights, encoding.spatial))
             metric, names = metric.extended(2 * len(self.themes_), 1), [*names, "themes"]
         rule = Rule(encoding.columns, names, metric, metric.by_column(metric.weights > 0) * 1.0)
-        return mapped_layers(self, layers, order), rule
+        return mapped_layers(self, layers, self._order(layers)), rule
 
     def _order(self, layers: Layers) -> np.ndarray:
         if not self.shuffle:
@@ -146,24 +143,26 @@ class GeoSOM(MapEstimator):
         # Where location has no say, it must not set the order of the sums either.
         return np.lexsort([layers.weights, *layers.attributes.T])
 
-    def _train_themes(self, layers: Layers, order: np.ndarray) -> None:
+    def _train_themes(self, layers: Layers) -> None:
         """Train a map on each layer, and stretch its lattice to that layer's variance."""
-        columns = layers.encoding.columns
-        if len(columns.places("layer")) < 2:
+        names = list(layers.encoding.columns.places("layer"))
+        if len(names) < 2:
             raise GeoSOMError(
-                'hierarchical needs several layers, as in columns={"age": [...], "work": [...]}.'
+                'hierarchical needs several layers that vary, as in columns={"age": [...], '
+                f'"work": [...]}}; got {listing(names) or "none"}.'
             )
-        options = {field.name: getattr(self, field.name) for field in fields(TrainingOptions)}
-        options |= {"callback": None, "init": self.init if isinstance(self.init, str) else "linear"}
+        options = self.get_params() | {"hierarchical": False, "callback": None}
+        options |= {"spatial_weight": 0, "geo_tolerance": None, "coordinate_weight": None}
+        options["init"] = self.init if isinstance(self.init, str) else "linear"
         self._theme_stretch = {}
-        for name, places in columns.places("layer").items():
-            values, distance = layers.attributes[order], columns.layers[name].distance
-            # Tanimoto's cut at 0.5 does not survive scaling; Manhattan's is the same on 0 and 1.
-            layer = Layer(places, 1, "manhattan" if distance == "tanimoto" else distance)
-            som = SOM(**options).set_params(columns={name: layer})
-            self.themes_[name] = som.fit(values, sample_weight=layers.weights[order])
-            spread = som.lattice_.positions[som.labels_[som.labels_ >= 0]].var(axis=0).sum()
-            variance = np.nanvar(values[:, places], axis=0).sum()
+        for name in names:
+            own = layers.only(name)
+            som = self.themes_[name] = GeoSOM().set_params(
+                **options | {"columns": own.encoding.columns.layers}
+            )
+            neurons = np.sort(train_on(som, own))
+            variance = np.nanvar(np.sort(own.attributes, axis=0), axis=0).sum()
+            spread = som.lattice_.positions[neurons].var(axis=0).sum()
             self._theme_stretch[name] = np.sqrt(variance / (spread or 1))
 
     def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rows, Spread, Lattice]:
@@ -219,10 +218,15 @@ def mapped_layers(som: GeoSOM, layers: Layers, order: np.ndarray | slice = slice
     geography, encoding = layers.geography, som.encoding_
     parts = [layers.attributes, (geography.points - encoding.middle) * encoding.stretch]
     for name, theme in som.themes_.items():
-        places = np.vstack([theme.lattice_.positions, [np.nan, np.nan]])
-        parts.append(places[theme.predict(layers.attributes)] * som._theme_stretch[name])
+        places = theme.lattice_.positions[neurons_of(theme, layers.only(name))]
+        parts.append(places * som._theme_stretch[name])
     values = np.ascontiguousarray(np.hstack(parts)[order])
     return Mapped(values, layers.weights[order], geography.rows[order], len(geography.index))
+
+
+def neurons_of(som: GeoSOM, layers: Layers) -> np.ndarray:
+    """Give the neurons of prepared layers, in their order."""
+    return som._winners(som._rows(mapped_layers(som, layers).values))
 
 
 def map_errors(som: GeoSOM, layers: Layers) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """A GeoDataFrame as an attribute layer and a coordinate layer."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import geopandas as gpd
@@ -56,6 +56,20 @@ class Layers:
     def coordinates(self) -> np.ndarray:
         """The weighted coordinate layer."""
         return (self.geography.points - self.encoding.middle) * self.encoding.stretch
+
+    def only(self, layer: Hashable) -> "Layers":
+        """Keep one layer of attributes, and give location no say."""
+        encoding = self.encoding
+        columns, (names, centre, spread) = encoding.columns, encoding.scaling
+        kept, at = columns.places("layer")[layer], [list(columns.layers).index(layer)]
+        _, kinds, weights, cuts = encoding.metric
+        encoding = encoding._replace(
+            columns=Columns({layer: columns.layers[layer]}, [columns.features[i] for i in kept]),
+            scaling=Scaling([names[i] for i in kept], centre[kept], spread[kept]),
+            metric=Metric(np.array([0, len(kept)], np.int64), kinds[at], weights[at], cuts[kept]),
+            spatial=False,
+        )
+        return replace(self, attributes=self.attributes[:, kept], encoding=encoding)
 
 
 def fit_layers(

@@ -95,9 +95,10 @@ class SOM(MapEstimator):
         """Make a fitted map from neurons that were trained elsewhere. `options` are the class's."""
         som = cls(shape, **options)
         lattice, values = lattice_of(shape, som.topology, som.toroidal), som._values(codebook, True)
+        som._phases(lattice)  # checks the other options
         values = check_codebook("codebook", values, (len(lattice), values.shape[1]))
         som._keep(_rule_of(som._all_columns()), lattice, values, [])
-        som.labels_ = np.empty(0, np.intp)
+        som.labels_, som._is_imported = np.empty(0, np.intp), True
         return som
 
     def __sklearn_tags__(self) -> Any:
@@ -111,9 +112,10 @@ class SOM(MapEstimator):
         else:
             frame = _frame(X)
             columns, self.n_features_in_ = fit_columns(frame, self.columns), frame.shape[1]
-            values = columns.read(frame)[0]
+            values = columns.read(frame, has_codes=False)[0]
+            self.__dict__.pop("feature_names_in_", None)
         if values.size == 0:
-            raise GeoSOMError("There are no rows, or columns is empty. Give the map some data.")
+            raise GeoSOMError("columns is empty. Name some, or leave it out to use them all.")
         if np.isnan(values[0]).any() and (empty := np.isnan(values).all(axis=0)).any():
             name = columns.features[empty.argmax()].name
             raise GeoSOMError(f"Column {name!r} is wholly blank. Leave it out.")
@@ -123,7 +125,7 @@ class SOM(MapEstimator):
         self._check_fitted()
         if self.columns is None:
             return _whole(self._values(X, reset=False), sample_weight)
-        return _whole(self._rule.columns.read(_frame(X))[0], sample_weight)
+        return _whole(self._rule.columns.read(_frame(X), has_codes=False)[0], sample_weight)
 
     def _layout(self, mapped: Mapped, rule: Rule, least: int) -> tuple[Rows, Spread, Lattice]:
         rows = Rows(mapped.values, rule.metric, self.n_jobs)
@@ -138,7 +140,8 @@ class SOM(MapEstimator):
     def _values(self, X: Any, reset: bool) -> np.ndarray:
         if isinstance(X, pd.DataFrame):
             numbers = [as_numbers(column) for _, column in X.items()]
-            X = pd.DataFrame(np.transpose(numbers).reshape(X.shape), columns=X.columns, copy=False)
+            names = X.columns.map(str) if any(isinstance(x, str) for x in X.columns) else X.columns
+            X = pd.DataFrame(np.transpose(numbers).reshape(X.shape), columns=names, copy=False)
         elif np.ma.isMaskedArray(X):
             X = np.ma.filled(X.astype(float), np.nan)
         try:
@@ -163,11 +166,18 @@ class SOM(MapEstimator):
 def _frame(X: Any) -> pd.DataFrame:
     if not isinstance(X, pd.DataFrame) and np.ndim(X) != 2:
         raise GeoSOMError(f"Expected a table of rows and columns; got {np.ndim(X)} dimensions.")
+    if len(X) == 0:
+        raise GeoSOMError("The data has no rows. Check the file, or the filter that made it.")
     return pd.DataFrame(X if isinstance(X, pd.DataFrame) else np.asanyarray(X), copy=False)
 
 
 def _whole(values: np.ndarray, sample_weight: Any) -> Mapped:
-    return Mapped(values, check_weights(sample_weight, len(values)), slice(None), len(values))
+    weights, doubtful = (
+        check_weights(sample_weight, len(values)),
+        np.flatnonzero(np.isnan(values[:, 0])),
+    )
+    weights[doubtful[np.isnan(values[doubtful]).all(axis=1)]] = 0  # wholly blank rows
+    return Mapped(values, weights, slice(None), len(values))
 
 
 def _rule_of(columns: Columns) -> Rule:

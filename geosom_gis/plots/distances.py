@@ -68,7 +68,7 @@ def sammon(
 
 
 def dendrogram(som: Any, n_groups: int | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw Ward's tree of the neurons, cut into the groups of ``som.group(n_groups)``."""
+    """Draw Ward's tree of the neurons, cut into the groups of ``som.group(n_groups, "ward")``."""
     n_neurons = len(fitted_lattice(som))
     groups = None if n_groups is None else som.group(n_groups, "ward")
     tree = ward_tree(som.embed())

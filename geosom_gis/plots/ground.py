@@ -14,7 +14,7 @@ from geosom_gis.errors import GeoSOMError
 from geosom_gis.geo.geography import Geography
 from geosom_gis.geo.surface import Surface
 from geosom_gis.model.attributes import find_column
-from geosom_gis.model.geosom import GeoSOM, mapped_layers
+from geosom_gis.model.geosom import GeoSOM, neurons_of
 from geosom_gis.model.layers import Layers, apply_layers
 from geosom_gis.plots.inputs import attributes_of, fitted_lattice
 from geosom_gis.plots.insets import Inset, lay_out
@@ -72,7 +72,7 @@ def lattice_colors(som: GeoSOM, gdf: gpd.GeoDataFrame, *, ax: Any = None) -> np.
     Like colours are near on the lattice, so a sharp change on the ground is a change of kind.
     """
     layers = _layers(som, gdf)
-    winners = som._winners(som._rows(mapped_layers(som, layers).values))
+    winners = neurons_of(som, layers)
     lattice, colors = som.lattice_, place_colors(som.lattice_)
     shapes, insets = _laid_out(layers.geography)
     axes = _pair(ax, shapes, 0, 0.0)

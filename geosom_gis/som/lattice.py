@@ -114,6 +114,8 @@ def lattice_of(shape: object, topology: str, toroidal: bool = False) -> Lattice:
         raise GeoSOMError(
             f"shape={shape!r} has {rows * cols:,} neurons; use at most {MOST_NEURONS:,}."
         )
+    if toroidal not in (True, False):
+        raise GeoSOMError(f"toroidal must be True or False; got {toroidal!r}.")
     if toroidal and topology == "hexagonal" and rows % 2 and rows > 1:
         raise GeoSOMError(f"A hexagonal torus needs an even number of rows; shape has {rows}.")
     return Lattice(rows, cols, topology, bool(toroidal))

@@ -1,6 +1,7 @@
 """A self-organising map of anything that can be compared and blended."""
 
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from itertools import cycle, islice
 from math import isnan
 from numbers import Real
@@ -92,7 +93,7 @@ class PatternSOM(Generic[Pattern]):
         """Give the pattern's difference from each model."""
         found = [self.difference(pattern, model) for model in self.models]
         for value in found:
-            if not isinstance(value, Real | np.bool_) or isnan(value) or value < 0:
+            if not isinstance(value, Real | Decimal | np.bool_) or isnan(value) or value < 0:
                 raise GeoSOMError(
                     f"difference must give 0 or more; it gave {value!r} for {pattern!r:.60}."
                 )

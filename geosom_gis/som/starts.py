@@ -42,7 +42,7 @@ def spread_of(rows: Rows, weights: np.ndarray, metric: Metric) -> Spread:
     mean = sums / np.where(counts > 0, counts, 1)
     scatter, active = np.asarray(sum(rows.each(products))), metric.active()
     stretch = np.sqrt(metric.by_column(metric.weights)[active])
-    covariances = scatter[:, active] * stretch / weights.sum()
+    covariances = scatter[:, active] * stretch / (weights.sum() or 1)
     variances, vectors = np.linalg.eigh(covariances[active] * stretch[:, None])
     axes = np.zeros((2, len(mean)))
     for axis, variance, vector in zip(axes, variances[::-1], vectors.T[::-1], strict=False):

@@ -1,7 +1,7 @@
 """Rows as SOM_PAK has them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,12 +27,15 @@ class Data:
         Each row's ``weight=``, or 0.
     fixed : ndarray of shape (rows, 2)
         Each row's ``fixed=`` column and row, or -1.
+    names : list of str, optional
+        The components' names, if they came from a DataFrame.
     """
 
     values: np.ndarray
     labels: list[tuple[str, ...]]
     weights: np.ndarray
     fixed: np.ndarray
+    names: list[str] | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -52,23 +55,28 @@ class Data:
 def as_data(data: Any, labels: Iterable[Any] | None = None) -> Data:
     """Take `Data`, an array or a DataFrame, with any `labels` in place of its own."""
     if not isinstance(data, Data):
-        if np.ndim(data) != 2 or 0 in np.shape(data):
+        try:
+            table = data if isinstance(data, pd.DataFrame) else pd.DataFrame(np.asanyarray(data))
+            values = np.column_stack([as_numbers(column) for _, column in table.items()])
+        except GeoSOMError:
+            raise
+        except ValueError as error:
             raise GeoSOMError(
-                f"Expected a table of numbers, or what read_dat gives; got {type(data).__name__} "
-                f"of shape {np.shape(data)}."
-            )
-        values = np.column_stack([as_numbers(column) for _, column in pd.DataFrame(data).items()])
-        data = Data(
-            values, [()] * len(values), np.zeros(len(values)), np.full((len(values), 2), -1)
-        )
+                f"Expected a table of numbers, or what read_dat gives; got {data!r:.60}."
+            ) from error
+        names = list(table) if all(isinstance(name, str) for name in table) else None
+        n_rows = len(values)
+        data = Data(values, [()] * n_rows, np.zeros(n_rows), np.full((n_rows, 2), -1), names)
     if (np.abs(data.values) > LARGEST).any():
         raise GeoSOMError(f"SOM_PAK computes in float32: rescale values to under {LARGEST:g}.")
     if labels is None:
         return data
+    if isinstance(labels, str):
+        raise GeoSOMError(f"labels takes one label per row, as in table[{labels!r}]; got text.")
     words = [_words(label) for label in labels]
     if len(words) != len(data):
         raise GeoSOMError(f"There are {len(words):,} labels for {len(data):,} rows. Give one each.")
-    return Data(data.values, words, data.weights, data.fixed)
+    return replace(data, labels=words)
 
 
 def _words(label: Any) -> tuple[str, ...]:

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from geosom_gis.errors import GeoSOMError, check_count
+from geosom_gis.model.attributes import find_column
 from geosom_gis.model.som import SOM
 from geosom_gis.sompak.data import Data, as_data
 
@@ -33,7 +35,10 @@ def check_map(som: Any) -> None:
 
 
 def present_rows(data: Any, som: SOM | None = None) -> Data:
-    """Drop the rows without any value, as SOM_PAK does, and check the width against `som`."""
+    """Drop the rows without any value, as SOM_PAK does, and match the columns to `som`'s."""
+    names = names_of(som)
+    if names and isinstance(data, pd.DataFrame):
+        data = pd.DataFrame({name: find_column(data, name) for name in names})
     data = as_data(data)
     if som is not None and data.values.shape[1] != som.codebook_.shape[1]:
         raise GeoSOMError(
@@ -44,13 +49,30 @@ def present_rows(data: Any, som: SOM | None = None) -> Data:
     if len(kept) == 0:
         raise GeoSOMError("Every value is missing. Give some rows with numbers.")
     labels = [data.labels[at] for at in kept]
-    return Data(data.values[kept], labels, data.weights[kept], data.fixed[kept])
+    return Data(data.values[kept], labels, data.weights[kept], data.fixed[kept], data.names)
+
+
+def fixed_neurons(data: Data, shape: Any) -> np.ndarray:
+    """Give each row's fixed point as a neuron, or -1."""
+    if isinstance(shape, str):
+        raise GeoSOMError("Rows with fixed= need a map of known size. Give a shape.")
+    (rows, cols), (col, row) = shape, data.fixed.T
+    if (outside := (col >= cols) | (row >= rows)).any():
+        raise GeoSOMError(
+            f"fixed={col[outside][0]},{row[outside][0]} is not on a map of {cols} columns and "
+            f"{rows} rows, counted from 0. Correct it, or use a larger map."
+        )
+    return np.where(col >= 0, row * cols + col, -1)
+
+
+def names_of(som: SOM | None) -> list[str] | None:
+    """Give the names of a map's columns, if it has any."""
+    return list(getattr(som, "feature_names_in_", [])) or None
 
 
 def like(som: SOM, codebook: np.ndarray, neighborhood: str) -> SOM:
-    """Make a map on the same lattice, with the same labels."""
-    other = SOM.from_codebook(
-        codebook, som.shape_, topology=som.lattice_.topology, neighborhood=neighborhood
-    )
+    """Make a map on the same lattice, with the same names and labels."""
+    table = pd.DataFrame(codebook, columns=names_of(som))
+    other = SOM.from_codebook(table, som.shape_, topology=som.topology, neighborhood=neighborhood)
     other.neuron_labels_ = list(som.neuron_labels_)
     return other

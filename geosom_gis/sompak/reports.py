@@ -22,6 +22,7 @@ def calibrate(
     that got there first leads. `max_labels` 0 keeps them all.
     """
     check_count("max_labels", max_labels, least=0)
+    _check_any_map(som)
     winners = som.predict(data)
     own = data if isinstance(data, Data) else np.zeros((len(winners), 1))
     votes: dict[int, Counter[str]] = defaultdict(Counter)
@@ -44,7 +45,7 @@ def u_matrix(som: FittedMap) -> np.ndarray:
     Neuron (row, col) is at (2 row, 2 col), with the median of its distances to its neighbours. The
     cell halfway between two neighbours has their distance, and a square's middle its diagonals'.
     """
-    som._check_fitted()
+    _check_any_map(som)
     (rows, cols), pairs = som.shape_, som.lattice_.flat_pairs
     heights, gaps = np.zeros((2 * rows - 1, 2 * cols - 1)), som.gaps(pairs)
     heights[(pairs // cols).sum(axis=1), (pairs % cols).sum(axis=1)] = gaps
@@ -58,3 +59,9 @@ def u_matrix(som: FittedMap) -> np.ndarray:
         )
         heights[1::2, 1::2] = diagonals.reshape(rows - 1, cols - 1) / 8**0.5
     return 1 - (heights - heights.min()) / (np.ptp(heights) or 1)
+
+
+def _check_any_map(som: Any) -> None:
+    if not isinstance(som, FittedMap):
+        raise GeoSOMError(f"Expected a fitted map, as from read_cod; got {type(som).__name__}.")
+    som._check_fitted()

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from geosom_gis.errors import GeoSOMError
 from geosom_gis.model.som import SOM
@@ -27,14 +28,16 @@ def random_init(
     >>> random_init([[1, 3], [16, 9], [2, 1]], (2, 2), seed=123).codebook_[0].round(5).tolist()
     [2.29501, 8.88574]
     """
-    values, lattice = np.float32(present_rows(data).values), lattice_of(shape, topology)
+    data = present_rows(data)
+    values, lattice = data.values.astype(np.float32), lattice_of(shape, topology)
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
     used = np.flatnonzero(~np.isnan(low))
     span = np.maximum(high, np.finfo(np.float32).tiny) - low  # so negative columns reach up to 0
     drawn = np.fromiter(draws(seed), float, len(lattice) * len(used)).reshape(len(lattice), -1)
     codebook = np.zeros((len(lattice), len(low)), np.float32)
     codebook[:, used] = low[used] + span[used] * (drawn / 32768)
-    return SOM.from_codebook(codebook, shape, topology=topology, neighborhood=neighborhood)
+    table = pd.DataFrame(codebook, columns=data.names)
+    return SOM.from_codebook(table, shape, topology=topology, neighborhood=neighborhood)
 
 
 def linear_init(
@@ -46,7 +49,8 @@ def linear_init(
     seed: int = 1,
 ) -> SOM:
     """Lay the map on the plane that SOM_PAK's ten rounds of power iteration find."""
-    values, lattice = present_rows(data).values, lattice_of(shape, topology)
+    data = present_rows(data)
+    values, lattice = data.values, lattice_of(shape, topology)
     present = ~np.isnan(values)
     mean = np.nansum(values, axis=0) / np.maximum(present.sum(axis=0), 1)
     centred = np.where(present, values - mean, 0)
@@ -63,7 +67,8 @@ def linear_init(
         for at, n in [(col, lattice.cols), (row, lattice.rows)]
     )
     codebook = mean + np.outer(x, axes[0]) + np.outer(y, axes[1])
-    return SOM.from_codebook(codebook, shape, topology=topology, neighborhood=neighborhood)
+    table = pd.DataFrame(codebook, columns=data.names)
+    return SOM.from_codebook(table, shape, topology=topology, neighborhood=neighborhood)
 
 
 def _axes(covariance: np.ndarray, seed: int) -> np.ndarray:

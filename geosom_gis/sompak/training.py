@@ -19,7 +19,7 @@ from geosom_gis.som.metric import plain_metric
 from geosom_gis.som.online import Steps, train_steps, weighted_rates
 from geosom_gis.sompak.data import Data
 from geosom_gis.sompak.files import write_cod
-from geosom_gis.sompak.maps import check_map, draws, like, present_rows
+from geosom_gis.sompak.maps import check_map, draws, fixed_neurons, like, present_rows
 from geosom_gis.sompak.starts import random_init
 
 AlphaType = Literal["linear", "inverse_t"]
@@ -175,7 +175,7 @@ def vfind(
         for run in runs:
             for _, codebook in run.through(som):
                 som = like(som, codebook, neighborhood)
-        return som, som.quantization_error(test)
+        return som, som.quantization_error(pd.DataFrame(test.values, columns=data.names))
 
     errors: dict[int, float] = {}
     with bar("Trying seeds", len(seeds), progress) as shown:
@@ -200,13 +200,7 @@ def _plan(
     steps, alpha = check_count("steps", phase[0], least=0), check_amount("alpha", phase[1])
     if alpha > 1:
         raise GeoSOMError(f"alpha must be from 0 to 1; got {alpha:g}.")
-    (rows, cols), (col, row) = som.shape_, data.fixed.T
-    if use_fixed and (outside := (col >= cols) | (row >= rows)).any():
-        raise GeoSOMError(
-            f"fixed={col[outside][0]},{row[outside][0]} is not on a map of {cols} columns and "
-            f"{rows} rows, counted from 0. Correct it, or use a larger map."
-        )
-    fixed = np.where(use_fixed & (col >= 0), row * cols + col, -1)
+    fixed = fixed_neurons(data, som.shape_) if use_fixed else np.full(len(data), -1)
     weights, radius = np.floor(data.weights) * use_weights, check_amount("radius", phase[2])
     return _Run(data, np.arange(len(data)), weights, fixed, steps, alpha, radius, alpha_type)
 

@@ -79,7 +79,8 @@ def test_each_plot_is_drawn(kind):
         ("train bare.csv -o map.cod", "starts with numbers"),
         ("train iris.dat -o iris.dat --overwrite", "would replace the input"),
         ("train iris.dat -o map.cod --alpha 0.1", "Give --steps too"),
-        ("train iris.dat -o map.cod --steps 9", "one value per phase"),
+        ("train iris.dat -o map.cod --steps 9 --shape 2x2", "one value per phase"),
+        ("train iris.dat -o map.cod --steps 9 --epochs 3", "--epochs would have no effect"),
         ("map iris.dat iris.dat -o map.cod", "line 1: a map's header"),
         ("train absent.dat -o map.cod", "Cannot read absent.dat"),
     ],
@@ -91,3 +92,16 @@ def test_bad_input_gets_one_line_and_writes_nothing(words, message):
     assert (run.exit_code, run.stderr.count("\n")) == (1, 1)
     assert message in run.stderr
     assert not Path("map.cod").exists()
+
+
+def test_row_numbers_years_and_blank_rows_in_a_csv():
+    Path("in.csv").write_text(",2010,2020\n0,5,3\n1,,\n2,7,1\n,,\n\n")
+    som("train in.csv --shape 1x2 -o map.cod")
+    som("map map.cod in.csv -o out.vis")
+    assert list(sompak.read_cod("map.cod").prototypes()) == ["2010", "2020"]
+    assert sompak.read_dat("out.vis").labels == [(), ("EMPTY_LINE",), ()]
+
+
+def test_a_point_among_decimal_commas_is_refused():
+    Path("in.csv").write_text("a;b\n1.200;3,5\n950;4,5\n")
+    assert "line 2: column 'a' holds '1.200'" in som("train in.csv -o map.cod").stderr

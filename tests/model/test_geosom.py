@@ -128,3 +128,10 @@ def test_neurons_have_places_in_the_datas_crs(georgia):
         [georgia.centroid.get_coordinates().mean()],
         atol=200,
     )
+
+
+def test_a_failed_refit_leaves_the_map_as_it_was(georgia):
+    som = gg.GeoSOM(CENSUS[:2]).fit(georgia)
+    with pytest.raises(gg.GeoSOMError, match="epochs"):
+        som.set_params(columns=CENSUS[2:4], epochs=-1).fit(georgia)
+    assert_array_equal(som.predict(georgia), som.labels_)

@@ -26,7 +26,7 @@ def test_groups_of_neurons_recover_planted_groups(blobs, method):
 
 def test_ward_is_scipys(blobs):
     theirs = hierarchy.fcluster(hierarchy.ward(blobs[0].codebook_), 9, "maxclust")
-    assert metrics.adjusted_rand_score(theirs, blobs[0].group(9)) == 1
+    assert metrics.adjusted_rand_score(theirs, blobs[0].group(9, "ward")) == 1
 
 
 def test_basins_are_connected_and_their_number_is_limited(blobs):

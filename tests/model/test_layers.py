@@ -102,10 +102,10 @@ def test_a_geosom_predicts_a_layer_in_its_own_units(georgia):
 
 def test_the_top_map_sees_only_the_places_on_the_themes_maps(georgia):
     som = gg.GeoSOM(THEMES, hierarchical=True, spatial_weight=0, shape=(3, 3)).fit(georgia)
-    scaled = (georgia[som.columns_] - som.encoding_.scaling.centre) / som.encoding_.scaling.spread
-    places = pd.DataFrame(
-        {name: one.predict(scaled.to_numpy()) for name, one in som.themes_.items()}
-    )
+    places = pd.DataFrame({name: theme.predict(georgia) for name, theme in som.themes_.items()})
+    alone = gg.GeoSOM(THEMES["class"], spatial_weight=0, shape=(3, 3)).fit(georgia)
+    assert_array_equal(som.themes_["class"].labels_, alone.labels_)
+    assert_allclose(som.themes_["class"].prototypes(), alone.prototypes())
     assert (places.assign(top=som.labels_).groupby(list(THEMES))["top"].nunique() == 1).all()
     assert_array_equal(som.predict(georgia), som.labels_)
     result = gg.cluster(georgia, THEMES, n_clusters=5, som=gg.GeoSOM(hierarchical=True))

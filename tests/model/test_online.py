@@ -136,3 +136,16 @@ def test_the_curve_is_each_layers_error_before_the_epoch(rows, options):
 def test_bad_options_are_named(rows, options, message):
     with pytest.raises(gg.GeoSOMError, match=message):
         gg.SOM(training="online", **options).fit(rows)
+
+
+@pytest.mark.parametrize("training", ["batch", "online"])
+def test_wholly_blank_rows_make_no_difference(rows, training):
+    padded = np.vstack([rows, np.full((99, 4), np.nan)])
+    one, other = (gg.SOM(training=training).fit(values) for values in (rows, padded))
+    assert_allclose(one.curve_, other.curve_, rtol=1e-5)
+
+
+def test_an_imported_map_goes_on_from_the_end_of_the_schedule(rows):
+    som = gg.SOM((4, 4)).fit(rows)
+    imported = gg.SOM.from_codebook(som.codebook_, (4, 4))
+    assert imported.partial_fit(rows).score(rows) == pytest.approx(som.score(rows), rel=0.02)

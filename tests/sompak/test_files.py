@@ -29,7 +29,7 @@ def test_a_dat_file_loses_nothing(file, seed):
     rng = np.random.default_rng(seed)
     values = rng.normal(size=(9, 3)) * 10.0 ** rng.integers(-15, 15, (9, 3))
     values[rng.random((9, 3)) < 0.2] = np.nan
-    labels = [tuple(rng.choice(["x", "#a", "12", "dove"], n % 3).tolist()) for n in range(9)]
+    labels = [tuple(rng.choice(["x", "#a", "12", "€€", "λ"], n % 3).tolist()) for n in range(9)]
     data = sompak.Data(values, labels, rng.random(9), np.tile([[2, 1], [-1, -1], [0, 0]], (3, 1)))
     sompak.write_dat(data, file)
     back = sompak.read_dat(file)

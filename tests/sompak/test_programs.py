@@ -1,6 +1,7 @@
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
@@ -91,3 +92,14 @@ def test_snapshots_are_numbered_and_never_replace_files(rows, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["map_00010.cod", "map_00020.cod"]
     with pytest.raises(gg.GeoSOMError, match="exists"):
         sompak.train(som, rows, snapshot_every=10, **options)
+
+
+def test_tables_are_matched_by_name(rows):
+    table, options = (
+        pd.DataFrame(rows, columns=list("abc")),
+        {"steps": 50, "alpha": 0.1, "radius": 2},
+    )
+    start = sompak.random_init(table, (2, 3))
+    one, other = (sompak.train(start, data, **options) for data in (table, table[list("cab")]))
+    pd.testing.assert_frame_equal(one.prototypes(), other.prototypes())
+    assert list(one.prototypes()) == list("abc")
