@@ -150,7 +150,8 @@ class SOM(MapEstimator):
             )
         except ValueError as error:
             raise GeoSOMError(str(error)) from error
-        if max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > LARGEST:
+        is_tame = np.einsum("ij,ij->", values, values) < LARGEST**2  # quick, and false for blanks
+        if not is_tame and np.fmax.reduce(np.abs(values), axis=None) > LARGEST:
             row, column = np.argwhere(np.abs(values) > LARGEST)[0]
             raise GeoSOMError(
                 f"Column {self._all_columns().features[column].name!r} holds {values[row, column]} "

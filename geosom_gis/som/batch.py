@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from geosom_gis.compiled.jit import kernel, summing_kernel
+from geosom_gis.compiled.jit import inner_kernel, summing_kernel
+from geosom_gis.compiled.lanes import WIDTH, load, multiply_add, spread_like, store, where_less
 from geosom_gis.compiled.threads import in_threads, slices
 from geosom_gis.som.lattice import look_up
 from geosom_gis.som.rows import Rows
@@ -20,13 +21,16 @@ def train_epoch(
     A value that no row bears on stays as it is.
     """
     search: Callable[[slice], np.ndarray] = rows.search(codebook)
-    n_columns = codebook.shape[1]
+    n_columns, has_fixed = codebook.shape[1], fixed.max() >= 0
     n_counts = n_columns if rows.has_blanks else 1
 
     def reduce(part: slice) -> np.ndarray:
         winners = search(part)
-        np.copyto(winners, fixed[part], where=fixed[part] >= 0)
-        return _add_up(rows.values[part], weights[part], winners, len(codebook), n_counts)
+        if has_fixed:
+            np.copyto(winners, fixed[part], where=fixed[part] >= 0)
+        totals = np.zeros((len(codebook), n_columns + n_counts))
+        _add_up(rows.values[part], weights[part], winners, rows.has_blanks, totals)
+        return totals
 
     # Fixed chunks, added in a fixed order, give the same sums for any number of threads.
     totals = np.ascontiguousarray(np.transpose(sum(rows.each(reduce))))
@@ -39,28 +43,36 @@ def train_epoch(
     return trained, totals[:n_columns].T, totals[n_columns:].T
 
 
-@kernel
+@inner_kernel
 def _add_up(
-    values: np.ndarray, weights: np.ndarray, winners: np.ndarray, n_neurons: int, n_counts: int
-) -> np.ndarray:
-    """Give each neuron's weighted sums, followed by one count, or by one per column."""
-    n_columns = values.shape[1]
-    totals = np.zeros((n_neurons, n_columns + n_counts))
+    values: np.ndarray,
+    weights: np.ndarray,
+    winners: np.ndarray,
+    has_blanks: bool,
+    totals: np.ndarray,
+) -> None:
+    """Add to each neuron's weighted sums, and to its count or, with blanks, its count by column."""
+    n_columns, zero = values.shape[1], spread_like(0, totals)
+    whole = n_columns - n_columns % WIDTH
     for row in range(len(values)):
         if winners[row] < 0:
             continue
-        total, value, weight = totals[winners[row]], values[row], weights[row]
-        if n_counts == 1:
-            total[n_columns] += weight
-            for column in range(n_columns):
-                total[column] += weight * value[column]
-        else:
-            counts = total[n_columns:]
-            for column in range(n_columns):
-                is_blank = np.isnan(value[column])
-                total[column] += 0.0 if is_blank else weight * value[column]
+        total, value, weight = totals[np.uintp(winners[row])], values[row], weights[row]
+        counts, lanes = total[n_columns:], spread_like(weight, totals)
+        for at in range(0, whole, WIDTH):
+            added = load(value, at)
+            if has_blanks:
+                ceiling = spread_like(np.inf, totals)
+                store(counts, at, load(counts, at) + where_less(added, ceiling, lanes, zero))
+                added = where_less(added, ceiling, added, zero)
+            store(total, at, multiply_add(added, lanes, load(total, at)))
+        for column in range(np.uintp(whole), np.uintp(n_columns)):
+            is_blank = np.isnan(value[column])
+            total[column] += 0.0 if is_blank else weight * value[column]
+            if has_blanks:
                 counts[column] += 0.0 if is_blank else weight
-    return totals
+        if not has_blanks:
+            counts[0] += weight
 
 
 @summing_kernel

@@ -87,7 +87,7 @@ def frame_of(values: np.ndarray, metric: Metric, has_blanks: np.ndarray) -> Fram
 def to_blocks(values: np.ndarray, frame: Frame) -> Blocks:
     """Lay rows out so that SIMD runs across them."""
     shape = -(-len(values) // BLOCK), len(frame.columns) + len(frame.gappy), BLOCK
-    blocks = Blocks(values, aligned(shape, np.float32), np.zeros(len(values)))
+    blocks = Blocks(values, aligned(shape, np.float32), np.zeros(shape[0] * BLOCK))
     _fill(blocks, frame)
     return blocks
 
@@ -100,11 +100,15 @@ def _fill(blocks: Blocks, frame: Frame) -> None:
         for term, column in enumerate(frame.columns):
             cut, centre, scale = frame.cuts[term], frame.centre[term], frame.scale[term]
             is_linear = term < frame.n_linear
+            plane = terms[term]
             for lane in range(len(values)):
                 value = values[lane, np.uintp(column)]
-                value = ((1.0 if value > cut else 0.0 if value <= cut else value) - centre) * scale
-                known = 0.0 if np.isnan(value) else value
-                terms[term, lane] = known if is_linear else value
+                if not np.isnan(cut) and not np.isnan(value):
+                    value = 1.0 if value > cut else 0.0
+                plane[lane] = (value - centre) * scale
+            for lane in range(BLOCK):
+                known = 0.0 if np.isnan(plane[lane]) else np.float64(plane[lane])
+                plane[lane] = known if is_linear else plane[lane]
                 bulk[lane] += 10 * known * known if is_linear else 2 * abs(known) + 1e-12
         for at, term in enumerate(frame.gappy):
             for lane in range(len(values)):
@@ -113,7 +117,7 @@ def _fill(blocks: Blocks, frame: Frame) -> None:
 
 
 def to_factors(codebook: np.ndarray, frame: Frame) -> np.ndarray:
-    """Give what goes with each term, after a constant, as (group, 1 + term, neuron in group).
+    """Give what goes with each term, after a constant, in a flat row for each group of neurons.
 
     ``|x - w|**2`` is ``|w|**2 - 2 x.w``, plus ``|x|**2``, which is the same for all neurons.
     """
@@ -127,7 +131,7 @@ def to_factors(codebook: np.ndarray, frame: Frame) -> np.ndarray:
         parts = [always, -2 * linear, direct, linear[:, frame.gappy] ** 2]
         factors[: len(values)] = np.column_stack(parts)
         grouped = factors.reshape(-1, GROUP, factors.shape[1]).transpose(0, 2, 1)
-        return np.array(grouped, np.float32, order="C")
+        return np.array(grouped, np.float32, order="C").reshape(len(grouped), -1)
 
 
 @inner_kernel
@@ -145,7 +149,7 @@ def rank(
         if allowed is not None:  # noqa: SIM102 - numba drops this test only where it stands alone
             if (allowed[at] | allowed[at + 1] | allowed[at + 2] | allowed[at + 3]) == 0:
                 continue
-        low = high = (spread(own[0, 0]), spread(own[0, 1]), spread(own[0, 2]), spread(own[0, 3]))
+        low = high = _factors(own, -1)
         if direct is None:
             low, high = _add_products(terms, own, 0, len(terms), low, high)
         else:
@@ -199,8 +203,13 @@ def _add_gaps_of(
 
 @inner_kernel
 def _factors(own: np.ndarray, term: int) -> Any:
-    row = own[np.uintp(term + 1)]
-    return spread(row[0]), spread(row[1]), spread(row[2]), spread(row[3])
+    at = np.uintp((term + 1) * GROUP)  # unsigned, or numba checks for negatives
+    return (
+        spread(own[at]),
+        spread(own[at + np.uintp(1)]),
+        spread(own[at + np.uintp(2)]),
+        spread(own[at + np.uintp(3)]),
+    )
 
 
 @inner_kernel

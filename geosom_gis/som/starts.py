@@ -33,7 +33,8 @@ def spread_of(rows: Rows, weights: np.ndarray, metric: Metric) -> Spread:
 
     def products(part: slice) -> np.ndarray:
         centred = rows.values[part] - mean
-        centred *= np.sqrt(weights[part])[:, None]
+        if (weights[part] != 1).any():
+            centred *= np.sqrt(weights[part])[:, None]
         if rows.has_blanks:
             centred[np.isnan(centred)] = 0
         return centred.T @ centred
