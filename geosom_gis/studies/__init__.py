@@ -1,0 +1,1 @@
+"""Many runs at once, and questions that go beyond one."""
