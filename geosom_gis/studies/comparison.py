@@ -1,0 +1,157 @@
+"""`compare`: several labellings of the same areas, scored alike."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from inspect import signature
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import adjusted_rand_score
+
+from geosom_gis.analysis.partition import Partition
+from geosom_gis.analysis.runs import evaluate
+from geosom_gis.analysis.setup import Setup
+from geosom_gis.errors import GeoSOMError, check_choice, listing
+from geosom_gis.model.attributes import find_column
+from geosom_gis.model.labels import read_labels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def scoring_setup(columns: Any, options: Mapping[str, Any]) -> Setup:
+    """Complete `options` with the defaults of `evaluate`."""
+    defaults = {
+        name: one.default
+        for name, one in signature(evaluate).parameters.items()
+        if one.kind is one.KEYWORD_ONLY
+    }
+    for name in options:
+        check_choice("An option", name, list(defaults))
+    return Setup.of({**defaults, **options, "columns": columns, "spatial_weight": 1.0})
+
+
+def compare(
+    gdf: gpd.GeoDataFrame, columns: Any, labellings: Mapping[Any, Any], **options: Any
+) -> "Comparison":
+    """Score named labellings on the same attributes, scale and neighbours.
+
+    Each is a `Partition`, or labels as `evaluate` takes them. The options are those of `evaluate`.
+    """
+    if not isinstance(labellings, Mapping) or not labellings:
+        raise GeoSOMError(
+            'labellings must name at least one set of labels, as in {"ours": labels}.'
+        )
+    problem, frame = scoring_setup(columns, options).prepare(gdf), gdf.copy()
+    geography, results = problem.layers.geography, {}
+    for name, given in labellings.items():
+        labels = given.labels if isinstance(given, Partition) else given
+        codes, values = read_labels(gdf, labels, geography.rows, f"labellings[{name!r}]")
+        notices = [f"No label for {geography.named(codes < 0)}."] if (codes < 0).any() else []
+        results[name] = Partition(frame, problem, codes, values, "region", notices, None)
+    return Comparison(results)
+
+
+def unstack_years(
+    gdf: gpd.GeoDataFrame, labels: Any, *, year: Hashable, area: Hashable
+) -> tuple[gpd.GeoDataFrame, dict[Any, pd.Series]]:
+    """Split the labels of stacked years into each area's latest row, and a labelling per year."""
+    keys = pd.MultiIndex.from_arrays([find_column(gdf, area), find_column(gdf, year)])
+    if not keys.is_unique or keys.to_frame().isna().any(axis=None):
+        raise GeoSOMError(f"{area!r} and {year!r} repeat or are blank. Give each row its own pair.")
+    codes, values = read_labels(gdf, labels, np.arange(len(gdf)), "labels")
+    wide = pd.Series(values[codes], keys).convert_dtypes().where(codes >= 0).unstack()
+    latest = gdf.sort_values(year, kind="stable").drop_duplicates(area, keep="last").set_index(area)
+    return latest, dict(wide.reindex(latest.index).items())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """Labellings side by side. `results` holds each one's `Partition`."""
+
+    results: dict[Any, Partition]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row for each labelling, with its number of groups and all its scores."""
+        table = pd.DataFrame([one.scores for one in self.results.values()], list(self.results))
+        table.insert(0, "n_groups", [len(one._values) for one in self.results.values()])
+        return table
+
+    @property
+    def agreement(self) -> pd.DataFrame:
+        """The adjusted Rand index of each pair, over the areas that both label."""
+        index = np.eye(len(self.results))
+        for (i, one), (j, other) in combinations(enumerate(self.results.values()), 2):
+            both = (one._codes >= 0) & (other._codes >= 0)
+            pair = one._codes[both], other._codes[both]
+            index[i, j] = index[j, i] = adjusted_rand_score(*pair) if both.any() else np.nan
+        return pd.DataFrame(index, list(self.results), list(self.results))
+
+    def crosstab(self, a: Any, b: Any) -> pd.DataFrame:
+        """Count the areas under each pair of labels: `a` down, and `b` across."""
+        one, other = self._named(a), self._named(b)
+        both = (one._codes >= 0) & (other._codes >= 0)
+        counts = np.zeros((len(one._values), len(other._values)), int)
+        np.add.at(counts, (one._codes[both], other._codes[both]), 1)
+        return pd.DataFrame(counts, one._values.rename(a), other._values.rename(b))
+
+    def changed(self, a: Any, b: Any, *, match: bool = True) -> pd.Series:
+        """Mark the rows whose group differs; null where either has no label.
+
+        Groups are paired by greatest overlap or, without `match`, by equal labels.
+        """
+        one, other = self._named(a), self._named(b)
+        differs = self._partners(a, b, match)[other._codes] != one._codes
+        state = np.where((one._codes < 0) | (other._codes < 0), np.nan, differs)
+        state = one._problem.layers.geography.restore(state, np.nan)
+        return pd.Series(state, one._frame.index, name="changed").astype("boolean")
+
+    def plot(self, *, match: bool = True) -> "Figure":
+        """Draw each map over its quotients, in the colours of the first one's paired groups."""
+        from geosom_gis.plots.comparison import side_by_side
+
+        first = next(iter(self.results))
+        maps = [
+            (name, one._diagnostics.shapes, one.regions["ipq"], self._partners(first, name, match))
+            for name, one in self.results.items()
+        ]
+        leader = self.results[first]
+        touching = leader._diagnostics.contiguity.adjacent_labels()
+        return side_by_side(leader._problem.layers.geography, maps, touching)
+
+    def plot_changes(
+        self, a: Any, b: Any, *, match: bool = True, ax: "Axes | None" = None
+    ) -> "Axes":
+        """Map the areas that `changed` marks."""
+        from geosom_gis.plots.comparison import changes
+
+        geography = self._named(a)._problem.layers.geography
+        states = self.changed(a, b, match=match).to_numpy(float, na_value=2)[geography.rows]
+        return changes(geography, states.astype(int), a, b, ax)
+
+    def __repr__(self) -> str:
+        shown = ["n_groups", "r2", "calinski_harabasz", "silhouette", "mean_ipq", "n_pieces"]
+        return self.table[shown].round(3).to_string()
+
+    def _named(self, name: Any) -> Partition:
+        if name not in self.results:
+            raise GeoSOMError(
+                f"No labelling is named {name!r}. Use one of {listing(self.results)}."
+            )
+        return self.results[name]
+
+    def _partners(self, a: Any, b: Any, match: bool) -> np.ndarray:
+        """Give each of `b`'s groups its partner among `a`'s, or -1."""
+        if not match:
+            return self._named(a)._values.get_indexer(self._named(b)._values)
+        counts = self.crosstab(a, b).to_numpy()
+        rows, columns = linear_sum_assignment(counts, maximize=True)
+        partners = np.full(counts.shape[1], -1)
+        partners[columns] = rows
+        return partners
