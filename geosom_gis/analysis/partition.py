@@ -1,6 +1,6 @@
 """The result of a run."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from geosom_gis.analysis import summary, zones
+from geosom_gis.analysis import hotspots, profiles, summary, zones
 from geosom_gis.diagnostics.tables import Diagnostics
 from geosom_gis.files.names import free_name
 from geosom_gis.files.writing import check_output, write_layers
@@ -142,25 +142,68 @@ class Partition:
             frame[self._column_names["neuron"]] = _take(neurons, self._som.labels_)
         return frame
 
+    def profile(
+        self,
+        weight_by: Hashable = None,
+        totals: str | Sequence[Hashable] | None = None,
+        rates: profiles.Rates | None = None,
+        per: float = 1000,
+    ) -> pd.DataFrame:
+        """Describe each region in the original units: means, totals, rates and a few words.
+
+        `rates` maps a name to ``(events, exposure)`` columns. A rate is sum over sum, times `per`,
+        over the areas that have both, with an exact 95% Poisson interval. Blanks are left out.
+        """
+        return profiles.profile(self, weight_by, totals, rates, per)
+
+    def lisa(
+        self, column: Hashable, *, residuals: bool = True, alpha: float = 0.05
+    ) -> pd.DataFrame:
+        """Find hot spots, cold spots and outliers by local Moran's I, on the input's index.
+
+        Residuals are shuffled within regions and tested in the upper tail; raw values, in both
+        tails. `alpha` is the false discovery rate. Rows without a value or a neighbour are blank.
+        """
+        return hotspots.lisa(self, column, residuals, alpha)
+
+    def stability(self, *, n_runs: int = 20, random_state: int = 0) -> pd.Series:
+        """Give how often each area stays with its region over other runs, on the input's index."""
+        from geosom_gis.analysis.stability import stability
+
+        return stability(self, n_runs, random_state)
+
+    def reassign(self, moves: Mapping[Any, Any]) -> "Partition":
+        """Give a new result with areas moved, as in ``{area: region}``."""
+        from geosom_gis.analysis.reassign import reassign
+
+        return reassign(self, moves)
+
     def plot(self) -> "Figure":
         """Draw the choropleth and the U-matrix in the same colours, over the diagnostics."""
         from geosom_gis.analysis.overview import draw_overview
 
         return draw_overview(self)
 
-    def to_file(self, path: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
+    def to_file(
+        self,
+        path: str | PathLike[str],
+        *,
+        overwrite: bool = False,
+        profile: pd.DataFrame | None = None,
+    ) -> list[Path]:
         """Write the labelled areas, the regions and the diagnostics, and list the files.
 
         The suffix chooses the format. A ``.gpkg`` gets three layers and keeps any others that it
         has. With ``.shp``, ``.geojson`` and ``.parquet``, `path` gets the areas, and the other two
         go beside it as ``*_regions`` and ``*_diagnostics``. A write that fails changes nothing.
+        The columns of a `profile` table are added to the regions.
         """
         check_output(path, overwrite)
         regions = self.regions.rename_axis(self._column_names[self._kind])
         regions = regions.set_geometry(as_multipart(regions.geometry.to_numpy()), crs=regions.crs)
         layers = {
             "areas": self.to_frame(),
-            "regions": regions,
+            "regions": profiles.with_profile(regions, profile),
             "diagnostics": summary.as_table(self),
         }
         return write_layers(path, layers, overwrite)

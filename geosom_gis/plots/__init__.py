@@ -13,6 +13,7 @@ from geosom_gis.plots.maps import choropleth
 from geosom_gis.plots.neurons import borders, plane, planes, u_matrix
 from geosom_gis.plots.rows import classes, hits, mapping, quality
 from geosom_gis.plots.sheet import overview
+from geosom_gis.plots.stability import stability
 
 __all__ = [
     "borders",
@@ -33,5 +34,6 @@ __all__ = [
     "quality",
     "quotients",
     "sammon",
+    "stability",
     "u_matrix",
 ]
