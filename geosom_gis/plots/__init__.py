@@ -12,6 +12,7 @@ from geosom_gis.plots.ground import lattice_colors, lattice_on_map, plane_on_map
 from geosom_gis.plots.hotspots import lisa_map, moran_scatter
 from geosom_gis.plots.maps import choropleth
 from geosom_gis.plots.neurons import borders, plane, planes, u_matrix
+from geosom_gis.plots.profiles import profile_boxes, profile_heatmap, profile_lines
 from geosom_gis.plots.rows import classes, hits, mapping, quality
 from geosom_gis.plots.sheet import overview
 from geosom_gis.plots.stability import stability
@@ -34,6 +35,9 @@ __all__ = [
     "plane",
     "plane_on_map",
     "planes",
+    "profile_boxes",
+    "profile_heatmap",
+    "profile_lines",
     "quality",
     "quotients",
     "sammon",
