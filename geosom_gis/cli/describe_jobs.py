@@ -1,0 +1,45 @@
+"""What `profile` and `lisa` do."""
+
+from pathlib import Path
+from typing import Any
+
+import geosom_gis as gg
+from geosom_gis.cli.outputs import check_picture, interruptible, picture
+from geosom_gis.cli.parsing import library_options
+from geosom_gis.errors import GeoSOMError
+from geosom_gis.files.reading import read_areas
+from geosom_gis.files.staging import staged
+
+
+def run(
+    source: Path, raw: bool | None, plot: Path | None, overwrite: bool, as_json: bool, **given: Any
+) -> str:
+    """Give the table to print: the profile if `raw` is None, or else local Moran's I."""
+    if plot:
+        check_picture("--plot", plot, overwrite)
+    frame = read_areas(source, None)
+    unset = dict.fromkeys(["layer_weight", "exclude", "links"])
+    options = library_options(given | unset | {"neighbors": "rook", "scaling": "standard"}, frame)
+    result = gg.evaluate(frame, **options)
+    names = result._diagnostics.names
+    if raw is not None and len(names) != 1:
+        raise GeoSOMError(f"lisa tests one column that varies; got {len(names)}. Name one in -c.")
+    table = result.profile() if raw is None else result.lisa(names[0], residuals=not raw)
+    if plot:
+        from geosom_gis.plots import lisa_map, profile_heatmap
+
+        def draw() -> Any:
+            return (profile_heatmap(result) if raw is None else lisa_map(result, table)).figure
+
+        drawn = picture(draw, plot)
+        with interruptible(), staged(plot) as file:
+            file.write_bytes(drawn)
+    table = table.reset_index(allow_duplicates=True)
+    if as_json:
+        return str(table.to_json(orient="records", indent=2, double_precision=15))
+    return str(table.map(_inert).rename(columns=_inert).to_csv(index=False)).rstrip("\n")
+
+
+def _inert(cell: Any) -> Any:
+    """Keep a spreadsheet from reading text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
