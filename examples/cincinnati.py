@@ -2,7 +2,7 @@
 
 Usage: python cincinnati.py cincinnati.shp
 
-The data is the Cincinnati crime sample of the GeoDa Center: https://geodacenter.github.io/data-and-lab/
+The data is the Cincinnati crime sample among the GeoDa Center's sample data sets.
 """
 
 import sys

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from geosom_gis.model.geosom import GeoSOM
     from geosom_gis.model.som import SOM
     from geosom_gis.som.patterns import PatternSOM
+    from geosom_gis.studies.baselines import baselines
+    from geosom_gis.studies.comparison import compare
+    from geosom_gis.studies.sweep import sweep
 
 __version__ = "0.1.0"
 __all__ = [
@@ -23,12 +26,15 @@ __all__ = [
     "Layer",
     "Partition",
     "PatternSOM",
+    "baselines",
     "cluster",
+    "compare",
     "datasets",
     "evaluate",
     "plots",
     "regionalize",
     "sompak",
+    "sweep",
 ]
 
 _HOMES = {
@@ -38,6 +44,9 @@ _HOMES = {
     "Partition": "analysis.partition",
     "PatternSOM": "som.patterns",
     "cluster": "analysis.runs",
+    "baselines": "studies.baselines",
+    "compare": "studies.comparison",
+    "sweep": "studies.sweep",
     "evaluate": "analysis.runs",
     "regionalize": "analysis.runs",
 }

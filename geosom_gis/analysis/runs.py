@@ -1,6 +1,8 @@
 """`regionalize`, `cluster` and `evaluate`."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 import geopandas as gpd
@@ -15,6 +17,7 @@ from geosom_gis.model.geosom import GeoSOM, train_on
 from geosom_gis.model.labels import read_labels
 from geosom_gis.solver.clusters import find_clusters
 from geosom_gis.solver.count import asked_tiers
+from geosom_gis.solver.problem import Problem
 from geosom_gis.solver.regions import plan_zoning
 from geosom_gis.solver.rules import RuleOptions, read_rules
 from geosom_gis.som.grouping import GROUPINGS
@@ -22,6 +25,7 @@ from geosom_gis.som.grouping import GROUPINGS
 Scaling = Literal["standard", "robust", "minmax", "variance"] | None
 Islands = Literal["link", "separate", "raise"]
 Totals = Mapping[Any, float] | None
+Trainer = Callable[[int], tuple[GeoSOM, np.ndarray]]
 _NEURONS_PER_CLUSTER = 4
 
 
@@ -67,7 +71,7 @@ def regionalize(
         The numeric columns to be alike in, or named layers of them; see `Layer`. With none,
         regions follow shape and size alone.
     n_regions : int, "auto" or "max"
-        "auto" takes the knee of the fit curve, or the number in `start`. "max" makes as many as
+        "auto" chooses from the fit curve, or takes the number in `start`. "max" makes as many as
         the minimums allow.
     spatial_weight : float
         How much geography counts: 0 asks for the best fit alone, more gives rounder regions.
@@ -121,11 +125,8 @@ def regionalize(
     """
     setup, options = Setup.of(locals()), RuleOptions(*map(locals().get, RuleOptions._fields))
     problem = setup.prepare(gdf, options)
-    zoning = plan_zoning(problem, read_rules(gdf, problem, options, n_regions), effort)
-    som = setup.map_for(som, problem)
-    codes, values = zoning.solve(train_on(som, problem.layers))
-    notices = _choice(len(values), "region", zoning.rules.count)
-    return Partition(gdf.copy(), problem, codes, values, "region", notices, som, zoning.rules)
+    train = partial(trained, setup, som, problem)
+    return draw_regions(gdf.copy(), options, n_regions, effort, problem, train)
 
 
 def cluster(
@@ -162,16 +163,10 @@ def cluster(
     >>> cluster(datasets.squareville(), ["S"], n_clusters=3).regions["n_areas"].tolist()
     [40, 30, 30]
     """
-    check_choice("grouping", grouping, GROUPINGS)
     setup = Setup.of(locals())
     problem = setup.prepare(gdf)
-    counts = asked_tiers(n_clusters, len(problem))
-    som = setup.map_for(som, problem)
-    neurons = train_on(som, problem.layers, _NEURONS_PER_CLUSTER * max(counts, default=1))
-    *coarser, codes = find_clusters(problem, som, neurons, counts, grouping)
-    values = pd.Index(np.arange(codes.max() + 1))
-    notices = [] if counts else _choice(len(values), "cluster", "auto")
-    return Partition(gdf.copy(), problem, codes, values, "cluster", notices, som, None, coarser)
+    train = partial(trained, setup, som, problem)
+    return draw_clusters(gdf.copy(), n_clusters, grouping, problem, train)
 
 
 def evaluate(
@@ -211,9 +206,49 @@ def evaluate(
     return Partition(gdf.copy(), problem, codes, values, "region", notices, None)
 
 
+def trained(
+    setup: Setup, given: GeoSOM | None, problem: Problem, least_neurons: int
+) -> tuple[GeoSOM, np.ndarray]:
+    """Give a run's fitted map, and the areas' neurons."""
+    som = setup.map_for(given, problem)
+    return som, train_on(som, problem.layers, least_neurons)
+
+
+def draw_regions(
+    frame: gpd.GeoDataFrame,
+    options: RuleOptions,
+    n_regions: Any,
+    effort: str,
+    problem: Problem,
+    train: Trainer,
+) -> Partition:
+    """Regionalize a prepared problem."""
+    zoning = plan_zoning(problem, read_rules(frame, problem, options, n_regions), effort)
+    som, neurons = train(1)
+    codes, values = zoning.solve(neurons)
+    notices, solved = (
+        _choice(len(values), "region", zoning.rules.count),
+        replace(problem, method=effort),
+    )
+    return Partition(frame, solved, codes, values, "region", notices, som, zoning.rules)
+
+
+def draw_clusters(
+    frame: gpd.GeoDataFrame, n_clusters: Any, grouping: str, problem: Problem, train: Trainer
+) -> Partition:
+    """Cluster a prepared problem."""
+    check_choice("grouping", grouping, GROUPINGS)
+    counts = asked_tiers(n_clusters, len(problem))
+    som, neurons = train(_NEURONS_PER_CLUSTER * max(counts, default=1))
+    *coarser, codes = find_clusters(problem, som, neurons, counts, grouping)
+    values, solved = pd.Index(np.arange(codes.max() + 1)), replace(problem, method=grouping)
+    notices = [] if counts else _choice(len(values), "cluster", "auto")
+    return Partition(frame, solved, codes, values, "cluster", notices, som, None, coarser)
+
+
 def _choice(count: int, kind: str, asked: int | str) -> list[str]:
     reasons: dict[int | str, str] = {
-        "auto": "at the knee of the fit curve",
+        "auto": "from the fit curve; a sweep shows how clear that is",
         "max": "the most that were found to obey the rules",
     }
     return [f"Chose {counted(count, kind)}, {reasons[asked]}."] if asked in reasons else []

@@ -34,10 +34,7 @@ def run(
         check_output(output, overwrite)
     if plot:
         check_picture("--plot", plot, overwrite)
-    frame = read_areas(source, layer)
-    if input_crs is not None:
-        frame = frame.set_crs(parse_crs("--input-crs", input_crs), allow_override=True)
-    frame = indexed(frame, id_column)
+    frame = load_areas(source, layer, input_crs, id_column)
     result = getattr(gg, function)(frame, **library_options(given, frame))
     with bar("Scoring and drawing", 2, given["progress"]) as steps:
         report = summary.as_data(result) if as_json else summary.as_text(result)
@@ -52,3 +49,13 @@ def run(
     if isinstance(report, dict):
         return json.dumps(report | {"files": written}, indent=2)
     return report + (f"\n\nWrote {', '.join(written)}" if written else "")
+
+
+def load_areas(
+    source: Path, layer: str | None, input_crs: str | None, id_column: str | None
+) -> Any:
+    """Read a file as the options --layer, --input-crs and --id describe it."""
+    frame = read_areas(source, layer)
+    if input_crs is not None:
+        frame = frame.set_crs(parse_crs("--input-crs", input_crs), allow_override=True)
+    return indexed(frame, id_column)

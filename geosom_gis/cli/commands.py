@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from geosom_gis import __version__
+from geosom_gis.cli import choose, compare, describe, som
 from geosom_gis.cli import options as o
-from geosom_gis.cli import som
 from geosom_gis.cli.running import reported
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -147,3 +147,14 @@ def evaluate(
 ) -> None:
     """Score the labels in a column with the same diagnostics."""
     reported("area_jobs", "run", function="evaluate", **locals())
+
+
+for command in (
+    choose.sweep,
+    compare.compare,
+    describe.profile,
+    describe.lisa,
+    choose.stability,
+    choose.reassign,
+):
+    app.command()(command)

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import geosom_gis as gg
-from geosom_gis.cli.outputs import check_picture, interruptible, picture
+from geosom_gis.cli.outputs import check_picture, write_picture
 from geosom_gis.cli.parsing import items, library_options
 from geosom_gis.errors import GeoSOMError, listing
 from geosom_gis.files.reading import read_areas
-from geosom_gis.files.staging import staged
 from geosom_gis.model.attributes import find_column
 from geosom_gis.studies.baselines import METHODS
 
@@ -37,10 +36,7 @@ def run(
             raise GeoSOMError(f"A baseline is also named {listing(clashes)}. Rename the column.")
         named |= gg.baselines(frame, n=baselines, **options)
     found = gg.compare(frame, labellings=named, **options)
-    if plot:
-        drawn = picture(found.plot, plot)
-        with interruptible(), staged(plot) as pending:
-            pending.write_bytes(drawn)
+    wrote = write_picture(found.plot, plot)
     if as_json:
         report = {
             name: json.loads(getattr(found, name).to_json(orient="index", double_precision=15))
@@ -48,4 +44,4 @@ def run(
         }
         return json.dumps(report | {"files": [str(plot)] if plot else []}, indent=2)
     text = f"{found}\n\nAdjusted Rand index\n{found.agreement.round(3).to_string()}"
-    return text + (f"\n\nWrote {plot}" if plot else "")
+    return text + wrote

@@ -45,7 +45,7 @@ Regions = Annotated[
     str,
     option(
         "Method",
-        "How many; auto for the knee of the fit curve; max for all that the minimums allow.",
+        "How many; auto to choose by fit; max for all that the minimums allow.",
         "--regions",
         "-n",
         metavar="N",
@@ -55,7 +55,7 @@ Clusters = Annotated[
     str,
     option(
         "Method",
-        "How many; auto for the knee of the fit curve; or several, as 8,26, for nested tiers.",
+        "How many; auto to choose by fit; or several, as 8,26, for nested tiers.",
         "--clusters",
         "-n",
         metavar="N",

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from geosom_gis.errors import GeoSOMError, listing
-from geosom_gis.files.staging import check_free
+from geosom_gis.files.staging import check_free, staged
 
 _PICTURES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff", ".eps")
 
@@ -49,3 +49,13 @@ def interruptible() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, previous)
+
+
+def write_picture(draw: Callable[[], Any], path: Path | None) -> str:
+    """Write the figure that `draw` makes, if there is a path, and give the text that says so."""
+    if path is None:
+        return ""
+    drawn = picture(draw, path)
+    with interruptible(), staged(path) as scratch:
+        scratch.write_bytes(drawn)
+    return f"\n\nWrote {path}"

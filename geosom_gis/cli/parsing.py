@@ -59,7 +59,7 @@ def library_options(given: dict[str, Any], frame: pd.DataFrame) -> dict[str, Any
     if given["links"]:
         options["links"] = [_like(frame.index, items([pair])) for pair in given["links"]]
     if given.get("fixed"):
-        options["fixed"] = _fixed(frame, given["fixed"], given["start"])
+        options["fixed"] = read_moves("--fixed", frame, given["fixed"], given["start"])
     return options
 
 
@@ -160,8 +160,11 @@ def _excluded(frame: pd.DataFrame, text: str) -> np.ndarray:
     return np.asarray(values.isin(chosen))
 
 
-def _fixed(frame: pd.DataFrame, texts: list[str], start: str | None) -> dict[Any, Any]:
-    pairs = _pairs("--fixed", texts, "ID=REGION")
+def read_moves(
+    option: str, frame: pd.DataFrame, texts: list[str], start: str | None
+) -> dict[Any, Any]:
+    """Read ID=REGION, with the regions like those in the column `start`, if there is one."""
+    pairs = _pairs(option, texts, "ID=REGION")
     regions: list[Any] = list(pairs.values())
     if start is not None:
         regions = _like(find_column(frame, start), regions)

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from geosom_gis import sompak
-from geosom_gis.cli.outputs import check_not_input, check_picture, interruptible, picture
+from geosom_gis.cli.outputs import check_not_input, check_picture, interruptible, write_picture
 from geosom_gis.cli.parsing import items, numbers, sides
 from geosom_gis.errors import GeoSOMError, check_choice, counted, listing
-from geosom_gis.files.staging import check_free, staged
+from geosom_gis.files.staging import check_free
 from geosom_gis.files.tables import numbers_in, read_table
 from geosom_gis.model.attributes import find_column
 from geosom_gis.model.som import SOM
@@ -101,10 +101,9 @@ def plot(map_file: Path, output: Path, overwrite: bool, kind: str, **given: Any)
         options = {"X": found.rows}
         options |= {"labels": found.labels} if kind in ("mapping", "classes", "sammon") else {}
     draw = getattr(plots, kind.replace("-", "_"))
-    drawn = picture(lambda: np.ravel(draw(som, **options))[0].get_figure(root=True), output)
-    with interruptible(), staged(output) as scratch:
-        scratch.write_bytes(drawn)
-    return f"Wrote {output}"
+    return write_picture(
+        lambda: np.ravel(draw(som, **options))[0].get_figure(root=True), output
+    ).strip()
 
 
 def _check_output(output: Path, overwrite: bool, *sources: Path) -> None:

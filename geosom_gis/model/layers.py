@@ -57,6 +57,13 @@ class Layers:
         """The weighted coordinate layer."""
         return (self.geography.points - self.encoding.middle) * self.encoding.stretch
 
+    def reweighted(self, spatial_weight: float) -> "Layers":
+        """Give the coordinates this multiple of the attributes' variance."""
+        spread = self.geography.points.var(axis=0).sum() or 1
+        stretch = np.sqrt((spatial_weight or 1) * self.encoding.variance / spread)
+        spatial = spatial_weight > 0 or not self.names
+        return replace(self, encoding=self.encoding._replace(stretch=stretch, spatial=spatial))
+
     def only(self, layer: Hashable) -> "Layers":
         """Keep one layer of attributes, and give location no say."""
         encoding = self.encoding
@@ -104,22 +111,13 @@ def fit_layers(
 
     variance = float(np.nanvar(np.sort(attributes, axis=0), axis=0).sum()) or 1.0
     points = geography.points
-    stretch = np.sqrt((spatial_weight or 1) * variance / (points.var(axis=0).sum() or 1))
-    spatial = spatial_weight > 0 or not names
-    encoding = Encoding(
-        found,
-        fitted,
-        metric,
-        geography.surface,
-        geography.grid,
-        variance,
-        points.mean(axis=0),
-        stretch,
-        spatial,
-    )
+    place = geography.surface, geography.grid, variance, points.mean(axis=0)
+    encoding = Encoding(found, fitted, metric, *place, stretch=1.0, spatial=True)
     notices = [*geography.notices, *blank_notices, *scaling_notices, *weight_notices]
     notices += _blanks(geography, attributes)
-    return Layers(geography, names, attributes, weights, encoding, notices)
+    return Layers(geography, names, attributes, weights, encoding, notices).reweighted(
+        spatial_weight
+    )
 
 
 def apply_layers(gdf: Any, encoding: Encoding, n_jobs: int | None) -> Layers:

@@ -9,11 +9,9 @@ import pandas as pd
 from geosom_gis.diagnostics.fit import sums_of_squares
 from geosom_gis.errors import GeoSOMError
 from geosom_gis.model.geosom import GeoSOM, mapped_layers
-from geosom_gis.solver.count import candidate_counts, knee, numbered_by_size
+from geosom_gis.solver.count import candidate_counts, choose_count, numbered_by_size
 from geosom_gis.solver.problem import Problem
 from geosom_gis.som import grouping
-
-_STARTS_ON_CURVE = 3
 
 Grouper = Callable[[Sequence[int]], list[np.ndarray]]
 
@@ -21,7 +19,7 @@ Grouper = Callable[[Sequence[int]], list[np.ndarray]]
 def find_clusters(
     problem: Problem, som: GeoSOM, neurons: np.ndarray, counts: list[int], method: str
 ) -> list[np.ndarray]:
-    """Give each area's cluster in each tier of the rising `counts`, or at the knee if none."""
+    """Give each area's cluster in each tier of the rising `counts`, or by the fit curve if none."""
     layers, most = problem.layers, max(counts, default=1)
     if most > len(som.codebook_):
         raise GeoSOMError(
@@ -51,16 +49,11 @@ def find_clusters(
         n_units = np.count_nonzero(grouping.basin_passes(*flood)[1]) + 1
     if not counts:
         tried = candidate_counts(1, len(neurons))[:n_units]
-        if method == "kmeans":
-            tiers = [
-                grouping.by_kmeans(units, held, [n], problem.seed, _STARTS_ON_CURVE)[0]
-                for n in tried
-            ]
-        else:
-            tiers = group(tried)
+        # Nested groups give a smooth curve, which k-means from random starts does not.
+        tiers = group(tried) if method == "basins" else grouping.by_ward(units, tried)
         fitted = layers.attributes if layers.attributes.size else points
         within = [sums_of_squares(fitted, tier[unit], layers.weights)[0] for tier in tiers]
-        counts = [knee(tried, np.array(within))]
+        counts = [choose_count(tried, np.array(within)).n_groups]
     return _numbered([tier[unit] for tier in group(counts)])
 
 

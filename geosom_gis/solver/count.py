@@ -1,12 +1,22 @@
 """The number of regions or clusters: checking it, choosing it, and numbering them."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from geosom_gis.errors import GeoSOMError, check_count, counted
 
 _CANDIDATES = 30
+CLEAR = 3.0
+_FAINT = 1e-3  # smaller gains are all alike
+
+
+class Choice(NamedTuple):
+    """A count, and the multiple by which its gain in fit stands out."""
+
+    n_groups: int
+    clarity: float
 
 
 def asked_count(name: str, value: Any, n_areas: int, words: list[str]) -> int | None:
@@ -39,17 +49,26 @@ def candidate_counts(least: int, n_areas: int) -> range:
     return range(least, min(n_areas, least + int(np.clip(n_areas // 3, 2, _CANDIDATES - 1))) + 1)
 
 
-def knee(counts: range, within: np.ndarray) -> int:
-    """Find where the log of the within-group sum of squares lies furthest under its chord.
+def choose_count(counts: Sequence[int], within: np.ndarray) -> Choice:
+    """Find the last count whose gain in fit is a `CLEAR` multiple of every later gain.
 
-    >>> knee(range(1, 8), np.array([100, 60, 9, 8, 7.5, 7.1, 6.8]))
+    Gains are in the log of the within-group sum of squares. If there is no such count, take
+    the one at which that curve lies furthest under its chord.
+
+    >>> choose_count(range(1, 8), np.array([100, 60, 9, 8, 7.5, 7.1, 6.8])).n_groups
     3
     """
     if len(counts) < 3 or within[0] <= 0:
-        return counts[-1] if len(counts) < 3 else counts[0]
-    curve = np.log(np.maximum(within, within[0] * 1e-9))
-    sag = np.linspace(curve[0], curve[-1], len(curve)) - curve
-    return counts[1 + int(sag[1:-1].argmax())]
+        return Choice(counts[-1] if len(counts) < 3 else counts[0], 0.0)
+    curve = np.log(np.maximum(np.minimum.accumulate(within), within[0] * 1e-9))
+    gains = -np.diff(curve) / np.diff(counts)
+    later = np.maximum.accumulate(gains[::-1])[::-1]
+    spare = max(2, len(gains) // 5)  # a few later gains may all be small by chance
+    multiples = gains[:-spare] / np.maximum(later[1 : len(gains) - spare + 1], _FAINT)
+    if len(clear := np.flatnonzero(multiples >= CLEAR)):
+        return Choice(counts[1 + clear[-1]], float(multiples[clear[-1]]))
+    sag = np.interp(counts, [counts[0], counts[-1]], curve[[0, -1]]) - curve
+    return Choice(counts[1 + int(sag[1:-1].argmax())], float(multiples.max(initial=0)))
 
 
 def numbered_by_size(labels: np.ndarray) -> np.ndarray:

@@ -15,22 +15,28 @@ def name_regions(labels: np.ndarray, rules: Rules) -> Labels:
     labels = numbered_by_size(labels)
     name = np.full(labels.max() + 1, -1)
     name[labels[rules.fixed >= 0]] = rules.fixed[rules.fixed >= 0]
-    unused = np.setdiff1d(np.arange(len(rules.names)), name)
     if rules.start is not None:
-        pairs, overlap = np.unique(
-            np.column_stack([labels, rules.start]), axis=0, return_counts=True
-        )
-        free = set(unused)
-        for region, district in pairs[np.argsort(-overlap, kind="stable")]:
-            if name[region] < 0 and district in free:
-                name[region] = district
-                free.remove(district)
-        unused = np.array(sorted(free), int)
+        name = match_labels(labels, rules.start, name)
+    unused = np.setdiff1d(np.arange(len(rules.names)), name)
     nameless = np.flatnonzero(name < 0)
     names = _extended(rules.names, len(name) - len(rules.names))
     name[nameless] = np.append(unused, np.arange(len(rules.names), len(names)))[: len(nameless)]
     codes, values = pd.factorize(names[name], sort=True)
     return Labels(codes[labels], values)
+
+
+def match_labels(labels: np.ndarray, others: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Pair labels with `others` one to one, from the greatest overlap down; -1 where none is left.
+
+    `known` has any pairs that are settled already.
+    """
+    pairs, overlap = np.unique(np.column_stack([labels, others]), axis=0, return_counts=True)
+    matched, taken = known.copy(), {-1, *known.tolist()}
+    for label, other in pairs[np.argsort(-overlap, kind="stable")].tolist():
+        if matched[label] < 0 and other not in taken:
+            matched[label] = other
+            taken.add(other)
+    return matched
 
 
 def _extended(names: pd.Index, more: int) -> pd.Index:

@@ -1,6 +1,6 @@
 """The problem, prepared once for any number of runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from geosom_gis.geo.neighbors import Neighbors
 from geosom_gis.model.labels import Labels
@@ -18,6 +18,12 @@ class Problem:
     seed: int
     n_jobs: int | None
     progress: bool | None
+    method: str = ""  # the effort or the grouping of the run that solved it
+
+    def reweighted(self, spatial_weight: float) -> "Problem":
+        """Give location another weight."""
+        layers = self.layers.reweighted(spatial_weight)
+        return replace(self, layers=layers, spatial_weight=spatial_weight)
 
     def __len__(self) -> int:
         return len(self.layers.geography)

@@ -17,7 +17,7 @@ from geosom_gis.regions.most import most_regions
 from geosom_gis.regions.network import contract
 from geosom_gis.regions.search import Plan, Search
 from geosom_gis.regions.solutions import Solution, solution_of
-from geosom_gis.solver.count import candidate_counts, knee
+from geosom_gis.solver.count import candidate_counts, choose_count
 from geosom_gis.solver.districts import hold_districts, whole_districts
 from geosom_gis.solver.feasibility import Room, check_parts, check_totals, describe_miss, excused
 from geosom_gis.solver.naming import name_regions
@@ -28,7 +28,7 @@ from geosom_gis.solver.undersized import settle_undersized
 
 _FEW_COUNTS = 12  # if the rules leave no more to choose from, "auto" tries them all
 # Trials times areas, the fewest and the most trials, and the sweeps per level.
-_EFFORTS = {
+EFFORTS = {
     "quick": (25_000, 2, 8, 20),
     "normal": (200_000, 6, 96, 30),
     "thorough": (1_000_000, 24, 480, 60),
@@ -51,9 +51,7 @@ class Zoning:
             found = zoning._draw(neurons, count)
             if found and found.rank[0] == 0:
                 return name_regions(found.labels, zoning.rules)
-        can_search_on = (
-            len(self.problem) > MOST_AREAS and self.plan.sweeps < _EFFORTS["thorough"][3]
-        )
+        can_search_on = len(self.problem) > MOST_AREAS and self.plan.sweeps < EFFORTS["thorough"][3]
         raise GeoSOMError(describe_miss(self.rules, found.labels if found else None, can_search_on))
 
     def _attempts(self, neurons: np.ndarray) -> Iterator[tuple["Zoning", int | None]]:
@@ -92,7 +90,7 @@ class Zoning:
             return most_regions(search, self.room.most).labels
 
     def _counts(self, neurons: np.ndarray) -> list[int]:
-        """Give the knee of the fit curve, and then counts at which the rules are easier to meet."""
+        """Give the fit curve's choice, and then counts at which the rules are easier to meet."""
         fewest, most = self.room
         counts = candidate_counts(fewest, len(self.problem))[: most - fewest + 1]
         free = replace(self, rules=replace(self.rules, bounds=[], ties=0 * self.rules.ties - 1))
@@ -107,7 +105,7 @@ class Zoning:
             network, place = merge(network, blocks, count, 0.0, stream(0))
             labels = place[labels]
             within.append(sums_of_squares(fitted, labels, layers.weights)[0])
-        best = knee(counts, np.array(within[::-1]))
+        best = choose_count(counts, np.array(within[::-1])).n_groups
         has_maximum = any(bound.most < np.inf for bound in self.rules.bounds)
         safest = min((fewest + most + 1) // 2, 2 * fewest) if has_maximum else fewest
         others = counts if len(counts) <= _FEW_COUNTS else []
@@ -125,7 +123,7 @@ class Zoning:
 
 def plan_zoning(problem: Problem, rules: Rules, effort: str) -> Zoning:
     """Refuse at once what cannot be done, and set the amount of work for the rest."""
-    check_choice("effort", effort, _EFFORTS)
+    check_choice("effort", effort, EFFORTS)
     count = rules.count
     if count == "max" and (rules.start is not None or not rules.minimums):
         raise GeoSOMError(
@@ -136,7 +134,7 @@ def plan_zoning(problem: Problem, rules: Rules, effort: str) -> Zoning:
     check_totals(geography, rules, number)
     rules = settle_undersized(problem, rules, number)
     room = check_parts(geography, rules, number)
-    work, fewest, most, sweeps = _EFFORTS[effort]
+    work, fewest, most, sweeps = EFFORTS[effort]
     trials = int(np.clip(work // len(problem), fewest, most))
     width = 2 if trials < 24 else 4 if trials < 64 else 8 if trials < 256 else 16
     return Zoning(problem, rules, room, Plan(width, trials // width, sweeps))

@@ -11,11 +11,12 @@ from threadpoolctl import threadpool_limits
 from geosom_gis.errors import GeoSOMError, counted
 
 GROUPINGS = ("kmeans", "ward", "basins")
+_STARTS = 20
 _MOST_FOR_WARD = 20_000  # neurons; the method holds all their distances
 
 
 def by_kmeans(
-    units: np.ndarray, weights: np.ndarray, counts: Sequence[int], seed: int, starts: int = 20
+    units: np.ndarray, weights: np.ndarray, counts: Sequence[int], seed: int
 ) -> list[np.ndarray]:
     """Group weighted points for the last of the rising `counts`, and those groups in turn."""
     from sklearn.cluster import KMeans  # slow to import
@@ -23,7 +24,7 @@ def by_kmeans(
     tiers, place = [], np.arange(len(units))
     with threadpool_limits(1):  # scikit-learn's sums vary with its number of threads
         for count in reversed(counts):
-            means = KMeans(count, n_init=starts, random_state=seed % 2**32)
+            means = KMeans(count, n_init=_STARTS, random_state=seed % 2**32)
             labels = means.fit(units[weights > 0], sample_weight=weights[weights > 0]).predict(
                 units
             )

@@ -1,0 +1,48 @@
+"""The curves of a sweep."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from geosom_gis.plots.palette import distinct_colors
+from geosom_gis.plots.style import FAINT, INK, TEXT_SIZE, literal, panel, panels
+
+_CURVES = {"r2": "R2", "silhouette": "Silhouette", "calinski_harabasz": "Calinski-Harabasz"}
+
+
+def sweep_curves(table: pd.DataFrame, kind: str, shape: str, is_clear: bool, ax: Any) -> np.ndarray:
+    """Draw a line for each `series` of a sweep's table, and ring the chosen row."""
+    axes = panels(ax, 4, 2, (4.8, 3.4))
+    *curves, trade = axes.ravel()[:4]
+    series = (
+        table.astype({"count": int})
+        .sort_values("count", kind="stable")
+        .groupby("series", sort=False)
+    )
+    chosen = table[table["chosen"]].astype({"count": int})
+    keys = {}
+    for color, (name, rows) in zip(distinct_colors(series.ngroups), series, strict=True):
+        for one, score in zip(curves, _CURVES, strict=True):
+            keys[name] = one.plot(rows["count"], rows[score], "o-", color=color, ms=3)[0]
+        curves[0].plot(rows["count"], rows["r2_shuffled"], ":", color=color)
+        trade.plot(rows["compactness"], rows["r2"], "o", color=color, ms=4)
+    front = chosen[["count"]].merge(table[table["on_front"]]).sort_values("compactness")
+    trade.plot(front["compactness"], front["r2"], color=INK, lw=1, zorder=1)
+
+    ring = {"marker": "o", "ms": 11, "mfc": "none", "color": INK, "ls": ""}
+    for one, (score, title) in zip(curves, _CURVES.items(), strict=True):
+        panel(one, title).set_xlabel(f"Number of {kind}s", size=TEXT_SIZE)
+        one.xaxis.set_major_locator(MaxNLocator(integer=True))
+        one.plot(chosen["count"], chosen[score], **ring)
+    mark = trade.plot(chosen["compactness"], chosen["r2"], **ring)[0]
+    panel(trade, f"Fit and compactness, with the front at {chosen['count'].iloc[0]} {kind}s")
+    trade.set_xlabel(shape, size=TEXT_SIZE)
+    trade.set_ylabel("R2", size=TEXT_SIZE)
+    named = {literal(name, 48): line for name, line in keys.items() if name}
+    named |= {"shuffled data": Line2D([], [], ls=":", color=FAINT)}
+    named |= {"chosen" if is_clear else "chosen, but not clearly": mark}
+    curves[2].legend(named.values(), named, fontsize=TEXT_SIZE - 1, frameon=False)
+    return axes

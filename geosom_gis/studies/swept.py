@@ -1,0 +1,138 @@
+"""The result of a sweep."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geosom_gis.analysis.partition import Partition
+from geosom_gis.errors import counted
+from geosom_gis.solver.count import CLEAR, Choice, choose_count
+
+_MARGIN = 2.0  # of R2 over that of shuffled data
+_COUNTS = ["n_regions", "n_clusters"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep:
+    """A row for each setting, and the one that is chosen."""
+
+    _given: pd.DataFrame
+    _scores: pd.DataFrame
+    _settings: list[dict[str, Any]]
+    _results: list[Partition | None]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The swept options and their scores.
+
+        `count` is the number of groups found, and `r2_shuffled` what the same run reaches on
+        shuffled columns. `on_front` marks the rows that no other of their count beats in both fit
+        and compactness.
+        """
+        marks = {"on_front": self._front, "chosen": self._scores.index == self._best}
+        return self._given.join(self._scores.assign(**marks))
+
+    @property
+    def best_params(self) -> dict[str, Any]:
+        """The options that give the chosen row again."""
+        return dict(self._settings[self._best])
+
+    @property
+    def best(self) -> Partition:
+        """The chosen row's result."""
+        result = self._results[self._best]
+        assert result is not None
+        return result
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the gain in fit drops sharply after the chosen count, and beats chance."""
+        row = self._scores.loc[self._best]
+        is_chance = self.best._kind == "region" and row["r2"] < _MARGIN * row["r2_shuffled"]
+        return self._choice.clarity >= CLEAR and not is_chance
+
+    @property
+    def notices(self) -> list[str]:
+        """How the choice was made, and how far to trust it."""
+        (count, clarity), row = self._choice, self._scores.loc[self._best]
+        groups = counted(count, self.best._kind)
+        if self._scores["count"].nunique() == 1:
+            notices = []
+        elif self.is_clear:
+            notices = [
+                f"Chose {groups}: the last one gains {clarity:.1f} times what any more does."
+            ]
+        else:
+            notices = [f"There is no clear choice of count. The fit curve bends most at {groups}."]
+        if pd.notna(row["r2_shuffled"]):
+            notices.append(
+                f"R2 is {row['r2']:.3f}; shuffled data reaches {row['r2_shuffled']:.3f}."
+            )
+        if failed := int(self._scores["error"].notna().sum()):
+            notices.append(f"Impossible: {counted(failed, 'setting')}; see the column 'error'.")
+        return notices
+
+    def plot(self, *, ax: Any = None) -> np.ndarray:
+        """Draw fit, silhouette and Calinski-Harabasz by count, and fit against compactness."""
+        from geosom_gis.plots.sweeps import sweep_curves
+
+        table = self.table.assign(series=self._series, compactness=self._compactness)
+        shape = "Mean isoperimetric quotient" if table["mean_ipq"].notna().any() else "Join ratio"
+        return sweep_curves(table[table["error"].isna()], self.best._kind, shape, self.is_clear, ax)
+
+    def __repr__(self) -> str:
+        table = self.table.drop(columns="error").to_string(
+            float_format="{:.3f}".format, max_rows=60, index=False
+        )
+        return "\n".join([table, "", *(f"- {notice}" for notice in self.notices)])
+
+    @cached_property
+    def _series(self) -> pd.Series:
+        """Name each row's options other than the count."""
+        others = self._given.drop(columns=_COUNTS, errors="ignore").to_dict("index")
+        return pd.Series(
+            [", ".join(f"{k}={v}" for k, v in others[at].items()) for at in self._given.index]
+        )
+
+    @cached_property
+    def _compactness(self) -> pd.Series:
+        quotients = self._scores["mean_ipq"]
+        return quotients if quotients.notna().any() else self._scores["join_ratio"]
+
+    @cached_property
+    def _fit(self) -> pd.Series:
+        """R2 or, without attributes, that of location."""
+        location = [one._diagnostics.fit["r2_location"] if one else np.nan for one in self._results]
+        return self._scores["r2"].fillna(pd.Series(location))
+
+    @cached_property
+    def _front(self) -> pd.Series:
+        both, front = (
+            np.column_stack([self._fit, self._compactness]),
+            np.zeros(len(self._fit), bool),
+        )
+        for rows in self._scores.groupby("count").indices.values():
+            gaps = both[rows][:, None] - both[rows]
+            front[rows] = ~((gaps <= 0).all(axis=2) & (gaps < 0).any(axis=2)).any(axis=1)
+        return pd.Series(front)
+
+    @cached_property
+    def _choice(self) -> Choice:
+        """Take the count from the clearest curve."""
+        table = pd.DataFrame({"count": self._scores["count"], "fit": self._fit.fillna(0)})
+        choices = []
+        for _, rows in table.dropna().groupby(self._series, sort=False):
+            left = 1 - rows.groupby("count")["fit"].max()
+            if left.index[0] == 2 and len(left) > 2:  # one group explains nothing
+                left = pd.concat([pd.Series({1: 1.0}), left])
+            choices.append(choose_count(left.index.tolist(), left.to_numpy(float)))
+        return max(choices, key=lambda choice: choice.clarity)
+
+    @cached_property
+    def _best(self) -> int:
+        """At that count, take the greatest product of fit and compactness."""
+        worth = (self._fit * self._compactness).fillna(0)
+        return int(worth[(self._scores["count"] == self._choice.n_groups).fillna(False)].idxmax())
