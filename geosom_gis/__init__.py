@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from geosom_gis.som.patterns import PatternSOM
     from geosom_gis.studies.baselines import baselines
     from geosom_gis.studies.comparison import compare
+    from geosom_gis.studies.coverage import max_coverage
     from geosom_gis.studies.sweep import sweep
 
 __version__ = "0.1.0"
@@ -31,6 +32,7 @@ __all__ = [
     "compare",
     "datasets",
     "evaluate",
+    "max_coverage",
     "plots",
     "regionalize",
     "sompak",
@@ -46,6 +48,7 @@ _HOMES = {
     "cluster": "analysis.runs",
     "baselines": "studies.baselines",
     "compare": "studies.comparison",
+    "max_coverage": "studies.coverage",
     "sweep": "studies.sweep",
     "evaluate": "analysis.runs",
     "regionalize": "analysis.runs",

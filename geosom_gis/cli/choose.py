@@ -1,6 +1,9 @@
-"""The subcommands `sweep`, `stability` and `reassign`."""
+"""The subcommands `sweep`, `stability`, `reassign` and `cover`."""
 
+from pathlib import Path
 from typing import Annotated
+
+from typer import Argument
 
 from geosom_gis.cli import options as o
 from geosom_gis.cli.running import reported
@@ -82,3 +85,23 @@ def reassign(
 ) -> None:
     """Move areas to other labels, unless that splits a region, and score the result."""
     reported("choose_jobs", "reassign", **locals())
+
+
+def cover(
+    source: o.Input,
+    sites: Annotated[Path, Argument(metavar="SITES", help="A file of candidate sites.")],
+    n_sites: Annotated[
+        str, o.option("Method", "How many, or min to cover all.", "--sites", "-n", metavar="N")
+    ],
+    radius: Annotated[float, o.option("Method", "A site's reach.", metavar="METRES")],
+    layer: o.Layer = None,
+    weight_by: o.WeightBy = None,
+    time_limit: Annotated[
+        float | None, o.option("Method", "Stop early, and report the gap.", metavar="SECONDS")
+    ] = None,
+    plot: o.Plot = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Choose the sites that put the most of INPUT within reach."""
+    reported("choose_jobs", "cover", **locals())

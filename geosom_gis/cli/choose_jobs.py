@@ -1,4 +1,4 @@
-"""What `sweep`, `stability` and `reassign` do. Each gives the text to print."""
+"""What `sweep`, `stability`, `reassign` and `cover` do. Each gives the text to print."""
 
 import json
 import re
@@ -12,6 +12,7 @@ from geosom_gis.cli.area_jobs import load_areas
 from geosom_gis.cli.outputs import check_not_input, check_picture, interruptible, write_picture
 from geosom_gis.cli.parsing import items, library_options, numbers, read_moves
 from geosom_gis.errors import GeoSOMError
+from geosom_gis.files.reading import read_areas
 from geosom_gis.files.writing import check_output
 
 
@@ -70,6 +71,29 @@ def reassign(
     with interruptible():
         files = result.to_file(output, overwrite=overwrite) if output else []
     return repr(result) + (f"\n\nWrote {', '.join(map(str, files))}" if files else "")
+
+
+def cover(
+    source: Path,
+    sites: Path,
+    layer: str | None,
+    n_sites: str,
+    plot: Path | None,
+    overwrite: bool,
+    as_json: bool,
+    **given: Any,
+) -> str:
+    """Choose sites."""
+    if plot:
+        check_picture("--plot", plot, overwrite)
+    count: Any = int(n_sites) if n_sites.isdecimal() else n_sites
+    found = gg.max_coverage(read_areas(source, layer), read_areas(sites), n_sites=count, **given)
+    wrote, chosen = write_picture(lambda: found.plot().figure, plot), found.sites.index.tolist()
+    if not as_json:
+        return f"{found}\nSites: {', '.join(map(str, chosen))}{wrote}"
+    assigned = json.loads(found.assigned.to_json(orient="values"))
+    report = {"share": found.share, "gap": found.gap, "sites": chosen, "assigned": assigned}
+    return json.dumps(report | {"notices": found.notices}, indent=2, default=str)
 
 
 def _load(

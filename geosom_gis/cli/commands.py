@@ -156,5 +156,6 @@ for command in (
     describe.lisa,
     choose.stability,
     choose.reassign,
+    choose.cover,
 ):
     app.command()(command)
