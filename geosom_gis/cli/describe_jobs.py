@@ -4,20 +4,25 @@ from pathlib import Path
 from typing import Any
 
 import geosom_gis as gg
-from geosom_gis.cli.outputs import check_picture, interruptible, picture
+from geosom_gis.cli.outputs import check_picture, write_picture
 from geosom_gis.cli.parsing import library_options
 from geosom_gis.errors import GeoSOMError
 from geosom_gis.files.reading import read_areas
-from geosom_gis.files.staging import staged
 
 
 def run(
-    source: Path, raw: bool | None, plot: Path | None, overwrite: bool, as_json: bool, **given: Any
+    source: Path,
+    layer: str | None,
+    raw: bool | None,
+    plot: Path | None,
+    overwrite: bool,
+    as_json: bool,
+    **given: Any,
 ) -> str:
     """Give the table to print: the profile if `raw` is None, or else local Moran's I."""
     if plot:
         check_picture("--plot", plot, overwrite)
-    frame = read_areas(source, None)
+    frame = read_areas(source, layer)
     unset = dict.fromkeys(["layer_weight", "exclude", "links"])
     options = library_options(given | unset | {"neighbors": "rook", "scaling": "standard"}, frame)
     result = gg.evaluate(frame, **options)
@@ -31,9 +36,7 @@ def run(
         def draw() -> Any:
             return (profile_heatmap(result) if raw is None else lisa_map(result, table)).figure
 
-        drawn = picture(draw, plot)
-        with interruptible(), staged(plot) as file:
-            file.write_bytes(drawn)
+        write_picture(draw, plot)
     table = table.reset_index(allow_duplicates=True)
     if as_json:
         return str(table.to_json(orient="records", indent=2, double_precision=15))
