@@ -29,11 +29,8 @@ def run(
     **given: Any,
 ) -> str:
     """Run one of the library's functions on the command's options, and give the text to print."""
-    if output:
-        check_not_input(check_output(output, overwrite=True), source)
-        check_output(output, overwrite)
-    if plot:
-        check_picture("--plot", plot, overwrite)
+    check_export(output, source, overwrite)
+    check_picture("--plot", plot, overwrite)
     frame = load_areas(source, layer, input_crs, id_column)
     result = getattr(gg, function)(frame, **library_options(given, frame))
     with bar("Scoring and drawing", 2, given["progress"]) as steps:
@@ -49,6 +46,13 @@ def run(
     if isinstance(report, dict):
         return json.dumps(report | {"files": written}, indent=2)
     return report + (f"\n\nWrote {', '.join(written)}" if written else "")
+
+
+def check_export(output: Path | None, source: Path, overwrite: bool) -> None:
+    """Refuse an --output that would replace the input or, unasked, another file."""
+    if output:
+        check_not_input(check_output(output, overwrite=True), source)
+        check_output(output, overwrite)
 
 
 def load_areas(

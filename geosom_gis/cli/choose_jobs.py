@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 import geosom_gis as gg
-from geosom_gis.cli.area_jobs import load_areas
-from geosom_gis.cli.outputs import check_not_input, check_picture, interruptible, write_picture
+from geosom_gis.cli.area_jobs import check_export, load_areas
+from geosom_gis.cli.outputs import check_picture, interruptible, write_picture
 from geosom_gis.cli.parsing import items, library_options, numbers, read_moves
 from geosom_gis.errors import GeoSOMError
 from geosom_gis.files.reading import read_areas
-from geosom_gis.files.writing import check_output
 
 
 def sweep(
@@ -29,6 +28,8 @@ def sweep(
     if regions and clusters:
         raise GeoSOMError("Give --regions or --clusters, not both.")
     frame, options = _load(plot, overwrite, **given)
+    # `cluster` takes no rules, not even unset ones.
+    options = {name: x for name, x in options.items() if x is not None or name == "scaling"}
     if counts := clusters or regions:
         options["n_clusters" if clusters else "n_regions"] = _counts(counts)
     found = gg.sweep(frame, spatial_weight=numbers("--spatial-weight", weights), **options)
@@ -62,9 +63,7 @@ def reassign(
     labels: str, moves: list[str], output: Path | None, overwrite: bool, **given: Any
 ) -> str:
     """Correct the labels in a column."""
-    if output:
-        check_not_input(check_output(output, overwrite=True), given["source"])
-        check_output(output, overwrite)
+    check_export(output, given["source"], overwrite)
     frame, options = _load(None, overwrite, **given)
     result = gg.evaluate(frame, labels=labels, **options)
     result = result.reassign(read_moves("--move", frame, moves, labels))
@@ -84,8 +83,7 @@ def cover(
     **given: Any,
 ) -> str:
     """Choose sites."""
-    if plot:
-        check_picture("--plot", plot, overwrite)
+    check_picture("--plot", plot, overwrite)
     count: Any = int(n_sites) if n_sites.isdecimal() else n_sites
     found = gg.max_coverage(read_areas(source, layer), read_areas(sites), n_sites=count, **given)
     wrote, chosen = write_picture(lambda: found.plot().figure, plot), found.sites.index.tolist()
@@ -105,15 +103,9 @@ def _load(
     id_column: str | None,
     **given: Any,
 ) -> tuple[Any, dict[str, Any]]:
-    if plot:
-        check_picture("--plot", plot, overwrite)
+    check_picture("--plot", plot, overwrite)
     frame = load_areas(source, layer, input_crs, id_column)
-    options = library_options({"layer_weight": None, "exclude": None, "links": None} | given, frame)
-    return frame, {
-        name: value
-        for name, value in options.items()
-        if value is not None or name in ("columns", "scaling")
-    }
+    return frame, library_options(given, frame)
 
 
 def _counts(text: str) -> list[int]:

@@ -26,10 +26,9 @@ def run(
     """Compare, and give the text to print."""
     if not labels and baselines is None:
         raise GeoSOMError("There is nothing to compare. Give --labels A,B or --baselines N.")
-    if plot:
-        check_picture("--plot", plot, overwrite)
+    check_picture("--plot", plot, overwrite)
     frame = read_areas(source, layer)
-    options = library_options(given | {"links": None}, frame)
+    options = library_options(given, frame)
     named = {name: find_column(frame, name) for name in items([labels] if labels else [])}
     if baselines is not None:
         if clashes := [name for name in named if name in METHODS]:

@@ -20,23 +20,19 @@ def run(
     **given: Any,
 ) -> str:
     """Give the table to print: the profile if `raw` is None, or else local Moran's I."""
-    if plot:
-        check_picture("--plot", plot, overwrite)
+    check_picture("--plot", plot, overwrite)
     frame = read_areas(source, layer)
-    unset = dict.fromkeys(["layer_weight", "exclude", "links"])
-    options = library_options(given | unset | {"neighbors": "rook", "scaling": "standard"}, frame)
-    result = gg.evaluate(frame, **options)
+    result = gg.evaluate(frame, **library_options(given, frame))
     names = result._diagnostics.names
     if raw is not None and len(names) != 1:
         raise GeoSOMError(f"lisa tests one column that varies; got {len(names)}. Name one in -c.")
     table = result.profile() if raw is None else result.lisa(names[0], residuals=not raw)
-    if plot:
-        from geosom_gis.plots import lisa_map, profile_heatmap
 
-        def draw() -> Any:
-            return (profile_heatmap(result) if raw is None else lisa_map(result, table)).figure
+    def draw() -> Any:
+        ax = gg.plots.profile_heatmap(result) if raw is None else gg.plots.lisa_map(result, table)
+        return ax.figure
 
-        write_picture(draw, plot)
+    write_picture(draw, plot)
     table = table.reset_index(allow_duplicates=True)
     if as_json:
         return str(table.to_json(orient="records", indent=2, double_precision=15))

@@ -23,8 +23,10 @@ def check_not_input(files: Iterable[Path], *sources: Path) -> None:
                 )
 
 
-def check_picture(option: str, path: Path, overwrite: bool) -> None:
-    """Refuse a picture's name that cannot be used."""
+def check_picture(option: str, path: Path | None, overwrite: bool) -> None:
+    """Refuse a picture's name that cannot be used, if there is one."""
+    if path is None:
+        return
     if path.suffix.lower() not in _PICTURES:
         raise GeoSOMError(f"{option} must end in one of {listing(_PICTURES)}; got {path.name}.")
     check_free([path], overwrite)

@@ -39,9 +39,10 @@ def indexed(frame: Any, id_column: str | None) -> Any:
 def library_options(given: dict[str, Any], frame: pd.DataFrame) -> dict[str, Any]:
     """Convert the options of any subcommand."""
     options = dict(given)
-    weights, distances = options.pop("layer_weight"), options.pop("distance", None)
+    weights, distances = options.pop("layer_weight", None), options.pop("distance", None)
     options["columns"] = _columns(frame, given["columns"] or [], weights or [], distances or [])
-    options["scaling"] = None if given["scaling"].lower() == "none" else given["scaling"]
+    if given.get("scaling", "").lower() == "none":
+        options["scaling"] = None
     for name in ("n_regions", "n_clusters"):
         if re.fullmatch(r"-?\d+(\s*,\s*\d+)*", given.get(name, "")):
             counts = tuple(numbers(name, given[name]))
@@ -54,9 +55,9 @@ def library_options(given: dict[str, Any], frame: pd.DataFrame) -> dict[str, Any
     for name in ("min_total", "max_total", "balance"):
         if given.get(name):
             options[name] = _amounts("--" + name.replace("_", "-"), given[name])
-    if given["exclude"]:
+    if given.get("exclude"):
         options["exclude"] = np.any([_excluded(frame, one) for one in given["exclude"]], axis=0)
-    if given["links"]:
+    if given.get("links"):
         options["links"] = [_like(frame.index, items([pair])) for pair in given["links"]]
     if given.get("fixed"):
         options["fixed"] = read_moves("--fixed", frame, given["fixed"], given["start"])
