@@ -20,6 +20,12 @@ def check_choice(name: str, value: Any, choices: Collection[str | None]) -> None
         raise GeoSOMError(f"{name} must be one of {listing(choices)}; got {value!r}.")
 
 
+def check_rows(table: Any) -> None:
+    """Refuse a table without rows."""
+    if len(table) == 0:
+        raise GeoSOMError("The data has no rows. Check the file, or the filter that made it.")
+
+
 def check_count(name: str, value: Any, least: int = 1) -> int:
     """Refuse an option that is not a whole number from `least` up."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:

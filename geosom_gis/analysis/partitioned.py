@@ -18,8 +18,9 @@ from geosom_gis.files.folders import write_partitions
 from geosom_gis.model.fitted import Mapped
 from geosom_gis.model.geosom import GeoSOM
 from geosom_gis.model.partitioned import Selection, fit_partitions, lazily
-from geosom_gis.solver.clusters import group_units, unit_totals, within_squares
+from geosom_gis.solver.clusters import group_units
 from geosom_gis.solver.count import asked_tiers
+from geosom_gis.solver.units import Tallies, unit_tallies, unit_totals, within_squares
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,7 +93,7 @@ def cluster_partitions(data: Any, call: Call) -> PartitionedResult:
     mapped, rule = som._adopted(fit_partitions(data, som.get_params(), selection))
     som._fit(mapped, rule, None, call.least_neurons(counts))
     light = som._portable()
-    totals = pd.concat(mapped.each(_totals, light)).groupby(level=0).sum()
+    totals = unit_totals(mapped.each(_tallies, light))
     tiers = group_units(totals, som, counts, given["grouping"], given["random_state"])
 
     names = ["cluster", *(f"cluster_{tier.max() + 1}" for tier in tiers[:-1]), "neuron"]
@@ -107,8 +108,8 @@ def cluster_partitions(data: Any, call: Call) -> PartitionedResult:
     )
 
 
-def _totals(mapped: Mapped, som: GeoSOM) -> pd.DataFrame:
-    return unit_totals(som, mapped.values, mapped.weights, som._winners(som._rows(mapped.values)))
+def _tallies(mapped: Mapped, som: GeoSOM) -> Tallies:
+    return unit_tallies(mapped, som, som._winners(som._rows(mapped.values)))
 
 
 def _labelled(som: GeoSOM, selection: Selection, by_neuron: pd.DataFrame, frame: Any) -> Any:

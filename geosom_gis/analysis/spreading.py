@@ -8,7 +8,7 @@ import pandas as pd
 
 from geosom_gis.analysis.call import Call
 from geosom_gis.analysis.partitioned import PartitionedResult, scores_of
-from geosom_gis.compiled.parts import Parts, dask_module
+from geosom_gis.compiled.parts import Parts, dask_module, refuse_partitioned
 from geosom_gis.errors import GeoSOMError, counted, listing
 from geosom_gis.files.adding import with_columns
 from geosom_gis.files.columns import find_column
@@ -71,7 +71,7 @@ def _within(data: Any, call: Call) -> Hashable:
     refused += ["undersized"] * (given["undersized"] == "merge")
     refused += ["neighbors"] * (not isinstance(given["neighbors"], str))
     if refused:
-        Parts.of(data).whole(listing(refused))
+        refuse_partitioned(data, listing(refused))
     return find_column(data._meta, given["within"]).name
 
 

@@ -38,6 +38,11 @@ def filling_kernel(function: Callable[..., Any]) -> Any:
     return _compile(function, fastmath=_REGROUPED, _nrt=False)
 
 
+def exact_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a kernel that allocates nothing, and rounds exactly as it is written."""
+    return _compile(function, _nrt=False)
+
+
 def inner_kernel(function: Callable[..., Any], fastmath: Any = _REGROUPED) -> Any:
     """Compile a step of a hot loop. It allocates nothing, and only other kernels can call it."""
     options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}

@@ -1,9 +1,10 @@
-"""Sixteen floats as one value inside a kernel, with ``+``, ``-`` and ``*``.
+"""Sixteen floats, or four, as one value inside a kernel, with ``+``, ``-`` and ``*``.
 
 LLVM maps them onto whatever SIMD registers the processor has. Unlike a loop left to the
 vectoriser, they stay in registers across an inner loop whose length is known only at run time.
 """
 
+import math
 import operator
 from typing import Any
 
@@ -14,30 +15,31 @@ from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
 intrinsic: Any = extending.intrinsic  # its stub does not know that the first argument is dropped
-WIDTH = 16
+WIDTH, FEW = 16, 4
 IS_WIDE = bool(binding.get_host_cpu_features().get("avx512f"))  # one register holds them all
 _LINE = 64  # bytes; a load that straddles two cache lines costs double
 
 
 class _Lanes(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(name=f"Lanes({dtype})")
+    def __init__(self, dtype: Any, width: int = WIDTH) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(name=f"Lanes({dtype}, {width})")
 
 
-def _vector(dtype: Any) -> Any:
-    return ir.VectorType(ir.FloatType() if dtype.bitwidth == 32 else ir.DoubleType(), WIDTH)
+def _vector(lanes: _Lanes) -> Any:
+    item = ir.FloatType() if lanes.dtype.bitwidth == 32 else ir.DoubleType()
+    return ir.VectorType(item, lanes.width)
 
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _vector(kind.dtype))
+        super().__init__(manager, kind, _vector(kind))
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
     """Give zeros that start on a cache line."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     memory = np.zeros(size + _LINE, dtype)
     return memory[-memory.ctypes.data % _LINE // memory.itemsize :][:size].reshape(shape)
 
@@ -47,10 +49,11 @@ def padded(n_rows: int, length: int, dtype: Any) -> np.ndarray:
     return aligned((n_rows, (length + 2 * WIDTH - 1) // WIDTH * WIDTH), dtype)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, args: Any, width: int = WIDTH) -> Any:
     array = signature.args[0]
     data = context.make_array(array)(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), _vector(array.dtype).as_pointer())
+    pointer = _vector(_Lanes(array.dtype, width)).as_pointer()
+    return builder.bitcast(builder.gep(data, [args[1]]), pointer)
 
 
 @intrinsic
@@ -64,13 +67,36 @@ def load(_: Any, array: Any, offset: Any) -> Any:
 
 
 @intrinsic
+def load_few(_: Any, array: Any, offset: Any, count: Any) -> Any:
+    """Read up to `count` values into four lanes, and put 1 in those that are left."""
+    few = _Lanes(array.dtype, FEW)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address, found = _address(context, builder, signature, args, FEW), _vector(few)
+        slot = cgutils.alloca_once(builder, found)
+        with builder.if_else(builder.icmp_signed(">=", args[2], args[2].type(FEW))) as (full, part):
+            with full:
+                builder.store(builder.load(address, align=4), slot)
+            with part:
+                builder.store(found([1.0] * FEW), slot)
+                items = builder.bitcast(address, found.element.as_pointer())
+                for lane in map(args[2].type, range(FEW - 1)):
+                    with builder.if_then(builder.icmp_signed(">", args[2], lane)):
+                        item = builder.load(builder.gep(items, [lane]))
+                        builder.store(builder.insert_element(builder.load(slot), item, lane), slot)
+        return builder.load(slot)
+
+    return few(array, types.intp, types.intp), build
+
+
+@intrinsic
 def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     """Write lanes at a flat offset of a C-ordered array."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], _address(context, builder, signature, args), align=4)
+        builder.store(args[2], _address(context, builder, signature, args, lanes.width), align=4)
 
-    return types.void(array, types.intp, _Lanes(array.dtype)), build
+    return types.void(array, types.intp, _Lanes(array.dtype, lanes.width)), build
 
 
 @intrinsic
@@ -88,9 +114,11 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
 
 
 def _broadcast(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    empty = _vector(signature.return_type.dtype)(None)
+    empty = _vector(signature.return_type)(None)
     first = builder.insert_element(empty, args[0], ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+    return builder.shuffle_vector(
+        first, first, ir.VectorType(ir.IntType(32), empty.type.count)(None)
+    )
 
 
 @intrinsic
@@ -100,15 +128,15 @@ def spread(_: Any, value: Any) -> Any:
 
 
 @intrinsic
-def spread_like(_: Any, value: Any, array: Any) -> Any:
-    """Put one number in every lane, in the precision of an array."""
-    return _Lanes(array.dtype)(array.dtype, array), _broadcast
+def spread_like(_: Any, value: Any, model: Any) -> Any:
+    """Put one number in every lane, like other lanes or in the precision of an array."""
+    return _Lanes(model.dtype, getattr(model, "width", WIDTH))(model.dtype, model), _broadcast
 
 
 def _built_in(function: str, lanes: Any, n_args: int) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(_vector(lanes.dtype), [_vector(lanes.dtype)] * n_args)
-        name = f"llvm.{function}.v{WIDTH}f{lanes.dtype.bitwidth}"
+        kind = ir.FunctionType(_vector(lanes), [_vector(lanes)] * n_args)
+        name = f"llvm.{function}.v{lanes.width}f{lanes.dtype.bitwidth}"
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
     return lanes(*[lanes] * n_args), build
@@ -151,6 +179,25 @@ def where_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", args[0], args[1]), args[2], args[3])
 
     return a(a, a, a, a), build
+
+
+def _chosen(comparison: str, lanes: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(comparison, *args), *args)
+
+    return lanes(lanes, lanes), build
+
+
+@intrinsic
+def lower(_: Any, a: Any, b: Any) -> Any:
+    """Take each lane's lower value, or `b` if either is NaN."""
+    return _chosen("<", a)
+
+
+@intrinsic
+def higher(_: Any, a: Any, b: Any) -> Any:
+    """Take each lane's higher value, or `b` if either is NaN."""
+    return _chosen(">", a)
 
 
 @intrinsic

@@ -20,6 +20,15 @@ def is_partitioned(data: Any) -> bool:
     return hasattr(type(data), "__dask_graph__")
 
 
+def refuse_partitioned(data: Any, purpose: str) -> None:
+    """Guard work that needs all rows at once."""
+    if is_partitioned(data):
+        raise GeoSOMError(
+            f"{purpose} needs all rows in memory, and this data is partitioned. "
+            "Do without it, or call compute() on the data first."
+        )
+
+
 def dask_module(name: str) -> Any:
     """Import a module of the extra "dask"."""
     try:
@@ -73,11 +82,7 @@ class Parts(Generic[Part]):
 
     def whole(self, purpose: str) -> Part:
         """Give the one part, for work that needs all rows at once."""
-        if self.is_lazy:
-            raise GeoSOMError(
-                f"{purpose} needs all rows in memory, and this data is partitioned. "
-                "Do without it, or call compute() on the data first."
-            )
+        refuse_partitioned(self.items[0], purpose)
         return self.items[0]
 
 

@@ -2,8 +2,9 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from numbers import Integral
 from typing import Any, TypeVar
@@ -14,7 +15,7 @@ from threadpoolctl import ThreadpoolController
 
 from geosom_gis.errors import GeoSOMError
 
-_NAME = "geosom_gis"
+_local = threading.local()
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -35,16 +36,50 @@ def in_threads(
     """Map `function` over `items`. An error or Ctrl-C drops the work that has not begun."""
     items = list(items)
     threads = count_threads(n_jobs)
-    if min(threads, len(items)) <= 1 or threading.current_thread().name.startswith(_NAME):
-        yield from map(function, items)  # a pool's thread must not wait for its own pool
-    else:
-        yield from _pool(threads).map(function, items)
+    if min(threads, len(items)) <= 1 or getattr(_local, "is_busy", False):
+        yield from map(function, items)  # the cores have work already
+        return
+    futures: deque[Future[Result]] = deque(Future() for _ in items)
+    waiting = deque(zip(futures, items, strict=True))
+    for _ in range(min(threads, len(items)) - 1):
+        _pool(threads - 1).submit(_work_off, function, waiting)
+    try:
+        while futures:
+            # This thread works too. Waking it for each result would cost more than a small task.
+            while not futures[0].done() and _take_one(function, waiting):
+                pass
+            yield futures.popleft().result()
+    finally:
+        waiting.clear()
+
+
+def _work_off(function: Callable[[Any], Any], waiting: deque[Any]) -> None:
+    while _take_one(function, waiting):
+        pass
+
+
+def _take_one(function: Callable[[Any], Any], waiting: deque[Any]) -> bool:
+    try:
+        future, item = waiting.popleft()
+    except IndexError:
+        return False
+    _local.is_busy = True
+    try:
+        future.set_result(function(item))
+    except BaseException as error:
+        waiting.clear()
+        future.set_exception(error)
+        if not isinstance(error, Exception):  # Ctrl-C waits for nothing
+            raise
+    finally:
+        _local.is_busy = False
+    return True
 
 
 @cache
 def _pool(threads: int) -> ThreadPoolExecutor:
     """Keep the threads: starting them takes as long as an epoch of a small map."""
-    return ThreadPoolExecutor(threads, _NAME)
+    return ThreadPoolExecutor(threads, "geosom_gis")
 
 
 if hasattr(os, "register_at_fork"):  # a child has none of them

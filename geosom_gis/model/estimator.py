@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from geosom_gis.cards import card
 from geosom_gis.compiled.draws import as_seed
-from geosom_gis.compiled.parts import Parts, is_partitioned
+from geosom_gis.compiled.parts import Parts, is_partitioned, refuse_partitioned
 from geosom_gis.compiled.threads import in_threads
 from geosom_gis.errors import GeoSOMError, check_count
 from geosom_gis.model.fitted import FittedMap, Mapped, Rule, count_hits, weighted_mean
@@ -40,6 +40,8 @@ class MapEstimator(TrainingOptions, FittedMap, TransformerMixin, BaseEstimator):
         neuron to take as its winner in training, or -1. Both are in the order of the rows.
         `X` may be a Dask collection; `labels_` is then empty, and `predict` gives them.
         """
+        if sample_weight is not None:
+            refuse_partitioned(X, "sample_weight")
         with self._all_or_nothing():
             self._fit(*self._prepared(X, sample_weight), fixed)
         return self
@@ -138,7 +140,7 @@ class MapEstimator(TrainingOptions, FittedMap, TransformerMixin, BaseEstimator):
         return mapped.into(_sample, metric, 1 if mapped.is_lazy else self.n_jobs, guide)
 
     def _next_epoch(self, X: Any, sample_weight: Any, fixed: Any) -> None:
-        Parts.of(X).whole("partial_fit")
+        refuse_partitioned(X, "partial_fit")
         if hasattr(self, "codebook_"):
             mapped, how = Parts[Mapped]([self._mapped(X, sample_weight)]), self._rule
             samples = self._samples(mapped, how.metric, how.guide)
@@ -190,7 +192,7 @@ class MapEstimator(TrainingOptions, FittedMap, TransformerMixin, BaseEstimator):
         neurons = samples.into(_neurons, self._portable() if samples.is_lazy else self)
         self._hits = np.sum(neurons.each(count_hits, len(self.codebook_)), axis=0)
         if not neurons.is_lazy:
-            self.labels_ = mapped.whole("").restore(neurons.whole(""), -1)
+            self.labels_ = mapped.items[0].restore(neurons.items[0], -1)
 
     def _epoch(self, lesson: Lesson, phase: Phase, epoch: int, done: int) -> Any:
         """Give a function that takes a seed with its codebook through one epoch."""

@@ -111,8 +111,6 @@ class GeoSOM(MapEstimator):
 
     def _prepared(self, X: Any, sample_weight: Any) -> tuple[Parts[Mapped], Rule]:
         if is_partitioned(X):
-            if sample_weight is not None:
-                Parts.of(X).whole("sample_weight")
             return self._adopted(fit_partitions(X, self.get_params(), Selection()))
         options = self.columns, self.spatial_weight, self.scaling, self.crs, self.n_jobs
         layers = fit_layers(X, *options, remedies=Remedies.of(vars(self)))
@@ -147,8 +145,6 @@ class GeoSOM(MapEstimator):
         names = [*encoding.columns.layers, "coordinates"]
         metric = encoding.metric.extended(len(encoding.middle), encoding.spatial)
         if self.hierarchical:
-            if isinstance(layers, PartitionedLayers):
-                layers.located.whole("hierarchical")
             self._train_themes(cast("Layers", layers))
             metric = metric.weighted(np.append(0 * encoding.metric.weights, encoding.spatial))
             metric, names = metric.extended(2 * len(self.themes_), 1), [*names, "themes"]

@@ -8,8 +8,9 @@ import geopandas as gpd
 import numpy as np
 from pandas.util import hash_pandas_object
 
-from geosom_gis.compiled.parts import Parts
-from geosom_gis.errors import GeoSOMError, check_amount, counted
+from geosom_gis.compiled.parts import Parts, refuse_partitioned
+from geosom_gis.compiled.sums import mean_of, tally
+from geosom_gis.errors import GeoSOMError, check_amount, check_rows, counted
 from geosom_gis.files.columns import find_column
 from geosom_gis.geo.geography import Geography
 from geosom_gis.model.attributes import read_amounts
@@ -128,14 +129,13 @@ def apply_layers(
 
 def geometry_of(gdf: Any) -> gpd.GeoSeries:
     """Get the shapes of a frame that has rows."""
-    gdf = Parts.of(gdf).whole("This")
+    refuse_partitioned(gdf, "This")
     if not isinstance(gdf, gpd.GeoDataFrame):
         raise GeoSOMError(
             f"Expected a GeoDataFrame; got {type(gdf).__name__}. Read the file with "
             "geopandas.read_file, or add points with geopandas.points_from_xy."
         )
-    if len(gdf) == 0:
-        raise GeoSOMError("The data has no rows. Check the file, or the filter that made it.")
+    check_rows(gdf)
     if gdf.active_geometry_name not in gdf.columns:
         raise GeoSOMError("The data has no geometry column. Name it with gdf.set_geometry(...).")
     return gdf.geometry
@@ -155,7 +155,7 @@ def _weights(
     amounts, notices = read_amounts(gdf, name, rows, na_values)
     if not amounts.any():
         raise GeoSOMError(f"weight_by={name!r} is 0 or blank everywhere. Choose another column.")
-    return amounts / np.sort(amounts).mean(), notices
+    return amounts / mean_of([tally(amounts[:, None], False)]), notices
 
 
 def _blanks(geography: Geography, attributes: np.ndarray) -> list[str]:

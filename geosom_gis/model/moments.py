@@ -1,6 +1,6 @@
 """Figures of columns, over parts that each hold (rows, columns) with NaN for blanks.
 
-None depends on the order of the rows, nor beyond rounding on how they are divided.
+None depends on the order of the rows, nor on how they are divided.
 """
 
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from geosom_gis.compiled.parts import Parts
+from geosom_gis.compiled.sums import tally, totals_of
 
 _MARKS = 256  # values of each part's column, which narrow down where a quantile lies
 
@@ -38,12 +39,12 @@ def moments_of(parts: Parts[np.ndarray]) -> Moments:
     >>> moments_of(Parts([np.array([[1.0], [np.nan]]), np.array([[3.0]])])).variance
     array([1.])
     """
-    n, mean, squares, least, most = np.swapaxes(parts.each(_summary), 0, 1)
-    total = n.sum(axis=0)
-    shares = n / np.maximum(total, 1)
-    centre = (shares * mean).sum(axis=0)
-    variance = (squares + n * (mean - centre) ** 2).sum(axis=0) / np.maximum(total, 1)
-    return Moments(total, centre, variance, least.min(axis=0), most.max(axis=0))
+    tallies, least, most = zip(*parts.each(_summary), strict=True)
+    (sums,), (n,) = totals_of(tallies, len(least[0]))
+    least, most = np.min(least, axis=0), np.max(most, axis=0)
+    mean = sums / np.maximum(n, 1)
+    (squares,), _ = totals_of(parts.each(_squares, mean), len(mean))
+    return Moments(n, mean, squares / np.maximum(n, 1), least, most)
 
 
 def quartiles_of(parts: Parts[np.ndarray], n: np.ndarray) -> np.ndarray:
@@ -71,13 +72,14 @@ def _sorted(values: np.ndarray) -> list[np.ndarray]:
     return [np.sort(column[~np.isnan(column)]) for column in values.T]
 
 
-def _summary(values: np.ndarray) -> np.ndarray:
-    found = np.tile([[0.0], [0], [0], [np.inf], [-np.inf]], values.shape[1])
-    for at, present in enumerate(_sorted(values)):  # sorted: equal sums in any row order
-        if len(present):
-            mean = present.mean()
-            found[:, at] = len(present), mean, ((present - mean) ** 2).sum(), *present[[0, -1]]
-    return found
+def _summary(values: np.ndarray) -> tuple[np.ndarray, ...]:
+    least = np.fmin.reduce(values, initial=np.inf)
+    return tally(values, True), least, np.fmax.reduce(values, initial=-np.inf)
+
+
+def _squares(values: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    gaps = values - mean
+    return tally(np.square(gaps, out=gaps), True)
 
 
 def _marks(values: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from geosom_gis.compiled.parts import Parts, whole_rows
+from geosom_gis.compiled.parts import Parts, refuse_partitioned, whole_rows
+from geosom_gis.compiled.sums import mean_of, tally
 from geosom_gis.errors import GeoSOMError, check_amount, counted
 from geosom_gis.files.columns import find_column
 from geosom_gis.geo.crs import sample_of, surface_for
@@ -61,6 +62,8 @@ class _Located(NamedTuple):
 
 def fit_partitions(data: Any, options: dict[str, Any], selection: Selection) -> PartitionedLayers:
     """Do as `fit_layers` does, in two passes over the partitions. `options` are a GeoSOM's."""
+    if options["hierarchical"]:
+        refuse_partitioned(data, "hierarchical")
     weight = check_amount("spatial_weight", options["spatial_weight"])
     if getattr(data._meta, "active_geometry_name", None) is None:
         raise GeoSOMError(
@@ -79,16 +82,16 @@ def fit_partitions(data: Any, options: dict[str, Any], selection: Selection) -> 
     asked = fit_columns(pd.concat(rows), options["columns"], remedies)
 
     located = frames.into(_locate, asked, surface, selection).kept()
-    corners, sizes, said = zip(*located.each(_outline), strict=True)
-    grid, (n_input, n_areas, mass) = Grid.over(np.vstack(corners)), np.sum(sizes, axis=0)
-    if mass == 0:
+    corners, sizes, weights, said = zip(*located.each(_outline), strict=True)
+    grid, (n_input, n_areas) = Grid.over(np.vstack(corners)), np.sum(sizes, axis=0)
+    if (mean_weight := mean_of(weights)) == 0:
         raise GeoSOMError(f"weight_by={selection.weight_by!r} is 0 or blank everywhere.")
     rows_of = located.into(_with_points, grid)
     encoding, set_aside = fit_encoding(rows_of, asked, options["scaling"], surface, grid)
     notices += [*set_aside, *list(dict.fromkeys(x for own in said for x in own))[:_MOST_NOTICES]]
     if n_input > n_areas:
         notices.append(f"Excluded or without a geometry: {counted(int(n_input - n_areas), 'row')}.")
-    return PartitionedLayers(located, mass / n_areas, asked, encoding.reweighted(weight), notices)
+    return PartitionedLayers(located, mean_weight, asked, encoding.reweighted(weight), notices)
 
 
 def telling_rows(frame: pd.DataFrame, columns: Any) -> pd.DataFrame:
@@ -152,10 +155,10 @@ def _locate(frame: Any, asked: Columns, surface: Surface, selection: Selection) 
     return _Located(values, centroids, weights, len(frame), notices)
 
 
-def _outline(part: _Located) -> tuple[np.ndarray, list[float], list[str]]:
+def _outline(part: _Located) -> tuple[np.ndarray, list[int], np.ndarray, list[str]]:
     points = part.centroids
     corners = np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else points
-    return corners, [part.n_input, len(points), part.weights.sum()], part.notices
+    return corners, [part.n_input, len(points)], tally(part.weights[:, None], False), part.notices
 
 
 def _with_points(part: _Located, grid: Grid) -> np.ndarray:

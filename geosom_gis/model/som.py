@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import validate_data
 
-from geosom_gis.compiled.parts import Parts
-from geosom_gis.errors import GeoSOMError
+from geosom_gis.compiled.parts import Parts, refuse_partitioned
+from geosom_gis.errors import GeoSOMError, check_rows
 from geosom_gis.model.attributes import LARGEST, as_numbers
 from geosom_gis.model.columns import Columns, Feature, Layer, fit_columns
 from geosom_gis.model.estimator import MapEstimator
@@ -110,8 +110,6 @@ class SOM(MapEstimator):
 
     def _prepared(self, X: Any, sample_weight: Any) -> tuple[Parts[Mapped], Rule]:
         parts = Parts.of(X)
-        if parts.is_lazy and sample_weight is not None:
-            parts.whole("sample_weight")
         if self.columns is None:
             values = self._values(_like(X) if parts.is_lazy else X, reset=True)
             columns, parts = self._all_columns(), parts if parts.is_lazy else Parts([values])
@@ -119,8 +117,8 @@ class SOM(MapEstimator):
             frame = pd.concat(parts.into(_frame).each(telling_rows, self.columns))
             columns, self.n_features_in_ = fit_columns(frame, self.columns), frame.shape[1]
             self.__dict__.pop("feature_names_in_", None)
-        if not parts.is_lazy and len(parts.whole("")) == 0:
-            raise GeoSOMError("The data has no rows. Check the file, or the filter that made it.")
+        if not parts.is_lazy:
+            check_rows(parts.items[0])
         if not columns.features:
             raise GeoSOMError("columns is empty. Name some, or leave it out to use them all.")
         if parts.is_lazy or self.columns is not None:
@@ -129,8 +127,9 @@ class SOM(MapEstimator):
 
     def _mapped(self, X: Any, sample_weight: Any = None) -> Mapped:
         self._check_fitted()
-        if self.columns is not None and len(X := _frame(Parts.of(X).whole("This"))) == 0:
-            raise GeoSOMError("The data has no rows. Check the file, or the filter that made it.")
+        refuse_partitioned(X, "This")
+        if self.columns is not None:
+            check_rows(X := _frame(X))
         values = self._read(X, self._rule.columns, may_be_empty=False)
         return _whole(values, sample_weight)
 
@@ -139,7 +138,7 @@ class SOM(MapEstimator):
             return columns.read(_frame(X), has_codes=False)[0]
         if may_be_empty and len(X) == 0:
             return np.empty((0, len(columns.features)))
-        return self._values(Parts.of(X).whole("This"), reset=False)
+        return self._values(X, reset=False)
 
     def _layout(self, mapped: Parts[Mapped], rule: Rule, least: int) -> Lesson:
         samples = self._samples(mapped, rule.metric)

@@ -10,6 +10,7 @@ from geosom_gis.errors import GeoSOMError
 from geosom_gis.model.geosom import GeoSOM, mapped_layers
 from geosom_gis.solver.count import candidate_counts, choose_count, numbered_by_size
 from geosom_gis.solver.problem import Problem
+from geosom_gis.solver.units import filled, unit_means, unit_tallies, unit_totals, within_squares
 from geosom_gis.som import grouping
 
 Grouper = Callable[[Sequence[int]], list[np.ndarray]]
@@ -19,48 +20,14 @@ def find_clusters(
     problem: Problem, som: GeoSOM, neurons: np.ndarray, counts: list[int], method: str
 ) -> list[np.ndarray]:
     """Give each area's cluster in each tier of the rising `counts`, or by the fit curve if none."""
-    values, weights = mapped_layers(som, problem.layers).values, problem.layers.weights
-    unit, totals = neurons, unit_totals(som, values, weights, neurons)
+    mapped = mapped_layers(som, problem.layers)
+    unit, totals = neurons, unit_totals([unit_tallies(mapped, som, neurons)])
     if method != "basins" and np.count_nonzero(totals["held"]) < max(counts, default=1):
         # Too few neurons won any areas, so the areas themselves are grouped.
-        unit = np.unique(_filled(som, values, neurons), axis=0, return_inverse=True)[1]
-        totals = unit_totals(som, values, weights, neurons, unit)
+        unit = np.unique(filled(som, mapped.values, neurons), axis=0, return_inverse=True)[1]
+        totals = unit_totals([unit_tallies(mapped, som, neurons, unit)])
     tiers = group_units(totals, som, counts, method, problem.seed)
     return [tier[totals.index.get_indexer(unit)] for tier in tiers]
-
-
-def unit_totals(
-    som: GeoSOM,
-    values: np.ndarray,
-    weights: np.ndarray,
-    neurons: np.ndarray,
-    unit: np.ndarray | None = None,
-) -> pd.DataFrame:
-    """Add up areas, in the map's columns, by neuron or by `unit`. Parts' tables add up too."""
-    points, weight = som._points(values), weights[:, None]
-    filled, fitted = (
-        _filled(som, values, neurons),
-        som._attributes(values) if som.columns_ else points,
-    )
-    # In sorted order: the areas' own order follows location, which may have no say.
-    order = np.lexsort([weights, *filled.T])
-    units, unit = np.unique((neurons if unit is None else unit)[order], return_inverse=True)
-    terms = {
-        "n": np.ones_like(weight),
-        "weight": weight,
-        "held": weight * ~np.isnan(points).all(axis=1, keepdims=True),
-        "plain": filled,
-        "weighted": weight * filled,
-        "count": weight * ~np.isnan(fitted),
-        "sum": weight * np.nan_to_num(fitted),
-        "squares": weight * np.nansum(fitted**2, axis=1, keepdims=True),
-    }
-    sums = {
-        (name, at): np.bincount(unit, column[order], len(units))
-        for name, term in terms.items()
-        for at, column in enumerate(term.T)
-    }
-    return pd.DataFrame(sums, units)
 
 
 def group_units(
@@ -82,7 +49,7 @@ def group_units(
             f"n_clusters={most} is more than the {n_units} different areas that there are. "
             "Ask for fewer, add columns, or raise spatial_weight."
         )
-    units = _means(totals)
+    units = unit_means(totals)
     group: Grouper = partial(grouping.by_kmeans, units, held, seed=seed)
     nested: Grouper = partial(grouping.by_ward, units)  # its curve is smooth, unlike k-means'
     if method == "basins":
@@ -94,25 +61,6 @@ def group_units(
         within = np.array([within_squares(totals, tier) for tier in nested(tried)])
         counts = [choose_count(tried, within).n_groups]
     return _numbered((group if method == "kmeans" else nested)(counts), sizes)
-
-
-def within_squares(totals: pd.DataFrame, labels: np.ndarray) -> float:
-    """Give the attributes' sum of squares within groups of the rows of `unit_totals`."""
-    groups = totals.groupby(labels).sum()
-    explained = (groups["sum"] ** 2 / groups["count"].where(groups["count"] > 0)).sum().sum()
-    return max(float(totals["squares"][0].sum() - explained), 0.0)
-
-
-def _filled(som: GeoSOM, values: np.ndarray, neurons: np.ndarray) -> np.ndarray:
-    points = som._points(values)
-    return np.where(np.isnan(points), som.embed()[neurons], points)
-
-
-def _means(totals: pd.DataFrame) -> np.ndarray:
-    """Give each unit's weighted mean: the plain one, if it has no weight."""
-    weight, n = totals["weight"].to_numpy(), totals["n"].to_numpy()
-    sums = np.where(weight > 0, totals["weighted"], totals["plain"])
-    return np.ascontiguousarray(sums / np.where(weight > 0, weight, n))
 
 
 def _numbered(tiers: list[np.ndarray], sizes: np.ndarray) -> list[np.ndarray]:

@@ -76,6 +76,11 @@ class Lattice:
             np.maximum(down, across + down / 2) if self.topology == "hexagonal" else across + down
         )
 
+    @cached_property
+    def _squares(self) -> np.ndarray:
+        across, down = self.offsets
+        return across**2 + (down * self.row_height) ** 2
+
     def spans(self, table: np.ndarray) -> bool:
         """Tell whether a table, which falls with distance, is true for every two neurons."""
         corners = [0, self.cols - 1, min(2 * self.cols, len(self)) - 1, len(self) - 1]
@@ -92,11 +97,9 @@ class Lattice:
 
     def influence(self, neighborhood: str, radius: float) -> np.ndarray:
         """Tabulate the neighbourhood."""
-        across, down = self.offsets
-        squared = across**2 + (down * self.row_height) ** 2
         if neighborhood == "bubble" or radius < SLACK:
-            return (squared <= radius**2 + SLACK).astype(float)
-        table = np.exp(-squared / (2 * radius**2))
+            return (self._squares <= radius**2 + SLACK).astype(float)
+        table = np.exp(self._squares / (-2 * radius**2))
         table[table < 1e-250] = 0  # subnormal numbers are slow
         return table
 

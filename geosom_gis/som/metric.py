@@ -34,7 +34,7 @@ class Metric(NamedTuple):
 
     def by_column(self, values: np.ndarray) -> np.ndarray:
         """Repeat each layer's value for its columns."""
-        return np.repeat(values, np.diff(self.edges))
+        return np.asarray(values).repeat(self.edges[1:] - self.edges[:-1])
 
     def active(self) -> np.ndarray:
         """List the columns that choose winners."""

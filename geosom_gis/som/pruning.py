@@ -5,13 +5,17 @@ over that plane. No row is nearer to a neuron than these three *leads* are. So t
 block's box and a group's, with a row's height over the group's highest, bounds their distances.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from geosom_gis.compiled.jit import filling_kernel, inner_kernel
+from geosom_gis.compiled.lanes import WIDTH, higher, load, spread, store
 from geosom_gis.compiled.threads import one_blas_thread
 
+MOST_ROWS = 2**13  # that can be packed at once
+_PLACE = MOST_ROWS - 1
 _MOST_TERMS = 48  # those that vary most; with more, finding the plane costs more than it saves
 
 
@@ -48,19 +52,37 @@ def plane_of(
 
 def packed(leads: np.ndarray, size: int) -> np.ndarray:
     """Order rows so that each `size` in turn are close on the plane: by strips, then along them."""
-    n_blocks = -(-leads.shape[1] // size)
-    strip, order = size * int(np.ceil(np.sqrt(n_blocks))), np.argsort(leads[0])
-    whole = len(order) - len(order) % strip
-    for part in order[:whole].reshape(-1, strip), order[None, whole:]:
-        part[:] = np.take_along_axis(part, np.argsort(leads[1, part], axis=1), axis=1)
-    return order
+    n_rows = leads.shape[1]
+    strip = size * math.ceil(math.sqrt(-(-n_rows // size)))
+    # Whole numbers sort several times as fast as an argsort, so each key carries its row.
+    with np.errstate(over="ignore"):
+        bits = leads[:2].astype(np.float32).view(np.int32)
+    keys = (bits ^ (bits >> 31 & 0x7FFFFFFF)) & ~_PLACE | np.arange(n_rows, dtype=np.int32)
+    keys = keys[1].take(np.sort(keys[0]) & _PLACE)
+    keys[: n_rows - n_rows % strip].reshape(-1, strip).sort()
+    keys[n_rows - n_rows % strip :].sort()
+    return (keys & _PLACE).astype(np.uint16)
 
 
 def boxes_of(leads: np.ndarray, size: int) -> np.ndarray:
-    """Bound each `size` in turn, as (5, boxes): west, south, east, north and the top."""
-    starts = np.arange(0, leads.shape[1], size)
-    least, most = np.minimum.reduceat(leads[:2], starts, 1), np.maximum.reduceat(leads, starts, 1)
-    return np.vstack([least, most])
+    """Bound each `size` in turn, as (5, boxes and padding): west, south, east, north, top."""
+    boxes = np.full((5, -(-leads.shape[1] // (size * WIDTH)) * WIDTH), -np.inf, np.float32)
+    boxes[:2] = np.inf
+    _enclose(leads, size, boxes)
+    return boxes
+
+
+@filling_kernel
+def _enclose(leads: np.ndarray, size: int, boxes: np.ndarray) -> None:
+    for box in range((leads.shape[1] + size - 1) // size):
+        west = south = np.inf
+        east = north = top = -np.inf
+        for at in range(box * size, min((box + 1) * size, leads.shape[1])):
+            x, y = leads[0, at], leads[1, at]
+            west, south, east, north = min(west, x), min(south, y), max(east, x), max(north, y)
+            top = max(top, leads[2, at])
+        boxes[0, box], boxes[1, box], boxes[2, box], boxes[3, box] = west, south, east, north
+        boxes[4, box] = top
 
 
 @filling_kernel
@@ -80,12 +102,15 @@ def measure_gaps(
     rows: np.ndarray, block: int, groups: np.ndarray, share: float, out: np.ndarray
 ) -> int:
     """Put in `out` a `share` of the squared gap from a block to each group; give the nearest."""
-    west, south, east, north = rows[0, block], rows[1, block], rows[2, block], rows[3, block]
-    for at in range(len(out)):
-        x = max(max(groups[0, at] - east, west - groups[2, at]), 0.0)
-        y = max(max(groups[1, at] - north, south - groups[3, at]), 0.0)
-        out[at] = share * (x * x + y * y)
-    nearest = 0
-    for at in range(len(out)):
-        nearest = at if out[at] < out[nearest] else nearest
-    return nearest
+    west, south = spread(rows[0, block]), spread(rows[1, block])
+    east, north = spread(rows[2, block]), spread(rows[3, block])
+    size, zero = len(out), spread(0)
+    for at in range(0, size, WIDTH):
+        x = higher(load(groups, at) - east, west - load(groups, 2 * size + at))
+        y = higher(load(groups, size + at) - north, south - load(groups, 3 * size + at))
+        x, y = higher(x, zero), higher(y, zero)
+        store(out, at, spread(share) * (x * x + y * y))
+    bits, least = out.view(np.int32), np.int32(2**31 - 1)  # positive floats order as their bits do
+    for at in range(size):
+        least = min(least, np.int32(bits[at] & ~0xFFFF | at))
+    return int(least) & 0xFFFF

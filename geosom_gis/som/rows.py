@@ -8,11 +8,11 @@ import numpy as np
 
 from geosom_gis.compiled.threads import in_threads, slices
 from geosom_gis.som.metric import Metric, by_columns, distances_from
-from geosom_gis.som.pruning import boxes_of
+from geosom_gis.som.pruning import MOST_ROWS, boxes_of
 from geosom_gis.som.terms import GROUP, Blocks, Frame, frame_of, to_blocks, to_factors
 from geosom_gis.som.winners import Limits, Neurons, find_winners
 
-_CHUNK, _CELLS = 8192, 1 << 18  # the most rows, and values, in a chunk
+_CELLS = 1 << 18  # the most values in a chunk
 _LEAST_WORK = 1 << 24  # products; for fewer, starting threads takes longer than the work
 _NO_REACH = np.zeros((2, 1, 1))
 
@@ -41,7 +41,9 @@ class Rows:
         values = values.view()
         values.flags.writeable = False  # one array type, so that the kernels compile once
         self.values, self.metric, self.n_jobs, self.guide = values, metric, n_jobs, guide
-        self._chunk = int(np.clip(_CELLS // max(values.shape[1], 1), _CHUNK // 8, _CHUNK))
+        most = min(max(_CELLS // max(values.shape[1], 1), MOST_ROWS // 8), MOST_ROWS)
+        n_pairs = -(-len(values) // (2 * most))  # of equal chunks, so that threads end together
+        self._chunk = -(-len(values) // (2 * n_pairs)) if len(values) > most else most
         self.parts = slices(len(values), self._chunk)
         self._gappy = np.isnan(np.einsum("ij->j", values))
         self._blocks: tuple[Frame, list[Blocks]] | None = None
@@ -57,11 +59,9 @@ class Rows:
 
     def search(self, codebook: np.ndarray) -> Callable[..., np.ndarray]:
         """Give a function from a chunk's range, and neurons barred for its rows, to its winners."""
-        frame, blocks = self._screened
-        groups = (
-            to_factors(codebook, frame),
-            boxes_of(frame.plane.leads(np.ascontiguousarray(codebook)), GROUP),
-        )
+        frame, blocks = self._screened(len(codebook))
+        codebook = np.array(codebook, float, order="C")
+        groups = to_factors(codebook, frame), boxes_of(frame.plane.leads(codebook), GROUP)
         neurons = Neurons(len(codebook), by_columns(codebook), *groups, self.metric)
         direct = frame.direct if len(frame.direct) else None
         guided = self._guiding.search(codebook) if self.guide else None
@@ -111,11 +111,10 @@ class Rows:
         list(self.each(fill, count))
         return distances
 
-    @property
-    def _screened(self) -> tuple[Frame, list[Blocks]]:
-        # Before Python 3.12, cached_property would make all partitions' threads take turns here.
+    def _screened(self, n_neurons: int) -> tuple[Frame, list[Blocks]]:
+        """Lay the rows out, once. The layout suits the first map, and serves any."""
         if self._blocks is None:
-            frame = frame_of(self.values, self.metric, self._gappy)
+            frame = frame_of(self.values, self.metric, self._gappy, n_neurons)
             self._blocks = frame, list(self.each(lambda at: to_blocks(self.values[at], frame)))
         return self._blocks
 

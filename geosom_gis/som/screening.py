@@ -10,7 +10,9 @@ from geosom_gis.compiled.lanes import (
     WIDTH,
     absolute,
     all_less,
+    higher,
     load,
+    lower,
     multiply_add,
     root,
     spread,
@@ -43,12 +45,12 @@ def rank(
     """
     left = right = (spread(np.inf), spread(np.inf), spread(0))
     for step in range(len(factors)):
-        group = nearest + step - (len(factors) if nearest + step >= len(factors) else 0)
+        group = np.uintp(nearest + step - (len(factors) if nearest + step >= len(factors) else 0))
         gap, top = spread(gaps[group]), spread(tops[group])
         is_beyond = _is_beyond(left, ranked, np.intp(0), gap, top)
         if is_beyond & (not IS_WIDE or _is_beyond(right, ranked, np.intp(_HIGH), gap, top)):
             continue
-        at, own = group * GROUP, factors[group]
+        at, own = np.intp(group) * GROUP, factors[group]
         if allowed is not None:  # noqa: SIM102 - numba drops this test only where it stands alone
             if (allowed[at] | allowed[at + 1] | allowed[at + 2] | allowed[at + 3]) == 0:
                 continue
@@ -60,8 +62,14 @@ def rank(
             low, high = _add_products(terms, own, direct[-1, 1], len(terms), low, high)
             for layer in direct:
                 low, high = _add_layer(terms, own, layer, low, high)
-        left = _offer_group(left, low, at, allowed, np.intp(0))
-        right = _offer_group(right, high, at, allowed, np.intp(_HIGH))
+        if allowed is not None:
+            low, high = (
+                _masked(low, allowed[at:], np.intp(0)),
+                _masked(high, allowed[at:], np.intp(_HIGH)),
+            )
+        left = _offer_group(left, low, at)
+        if IS_WIDE:
+            right = _offer_group(right, high, at)
     for place in range(3):
         store(ranked, place * BLOCK, left[place])
         if IS_WIDE:
@@ -72,7 +80,7 @@ def rank(
 def _is_beyond(standing: Any, ranked: np.ndarray, first: int, gap: Any, top: Any) -> bool:
     """Tell whether every lane has a neuron already that is nearer than any of a group can be."""
     over = load(ranked, 4 * BLOCK + first) - top
-    over = where_less(over, spread(0), spread(0), over)
+    over = higher(over, spread(0))
     return all_less(standing[0] + load(ranked, 3 * BLOCK + first), multiply_add(over, over, gap))
 
 
@@ -152,14 +160,21 @@ def _add_gap(x: Any, factor: Any, total: Any, is_squared: bool, has_blanks: bool
 
 
 @inner_kernel
-def _offer_group(standing: Any, scores: Any, first: int, allowed: Any, offset: int) -> Any:
+def _masked(scores: Any, allowed: np.ndarray, offset: int) -> Any:
+    return (
+        where_bit(allowed[0] >> offset, scores[0], spread(np.inf)),
+        where_bit(allowed[1] >> offset, scores[1], spread(np.inf)),
+        where_bit(allowed[2] >> offset, scores[2], spread(np.inf)),
+        where_bit(allowed[3] >> offset, scores[3], spread(np.inf)),
+    )
+
+
+@inner_kernel
+def _offer_group(standing: Any, scores: Any, first: int) -> Any:
     best, second, winner = standing
     for place in range(GROUP):
-        score, neuron = scores[place], spread(first + place)
-        if allowed is not None:
-            score = where_bit(allowed[first + place] >> offset, score, spread(np.inf))
-        loser = where_less(best, score, score, best)
-        second = where_less(second, loser, second, loser)
-        winner = where_less(score, best, neuron, winner)
-        best = where_less(score, best, score, best)
+        score = scores[place]
+        second = lower(second, higher(score, best))
+        winner = where_less(score, best, spread(first + place), winner)
+        best = lower(score, best)
     return best, second, winner

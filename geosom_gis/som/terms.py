@@ -21,7 +21,8 @@ from geosom_gis.som.pruning import Plane, boxes_of, packed, plane_of
 # repeats the first and is never stored, so that the compiler drops it.
 BLOCK = 2 * WIDTH if IS_WIDE else WIDTH
 GROUP = 4
-_SAMPLE = 512
+_SAMPLE = 256
+_FEW_NEURONS = 16  # ruling some of so few out saves less than it costs
 
 
 class Frame(NamedTuple):
@@ -53,9 +54,9 @@ class Blocks(NamedTuple):
     boxes: np.ndarray
 
 
-def frame_of(values: np.ndarray, metric: Metric, has_blanks: np.ndarray) -> Frame:
+def frame_of(values: np.ndarray, metric: Metric, has_blanks: np.ndarray, n_neurons: int) -> Frame:
     """Centre on a sample's medians. The frame affects speed only, never the winners."""
-    is_direct = np.isin(metric.kinds, [EUCLIDEAN, MANHATTAN])
+    is_direct = (metric.kinds == EUCLIDEAN) | (metric.kinds == MANHATTAN)
     columns = metric.active()
     columns = columns[np.argsort(metric.by_column(is_direct)[columns], kind="stable")]
     layer = metric.by_column(np.arange(len(is_direct)))[columns]
@@ -75,7 +76,7 @@ def frame_of(values: np.ndarray, metric: Metric, has_blanks: np.ndarray) -> Fram
         for own in [np.flatnonzero(layer == one)]
     ]
     scale = np.where(is_direct[layer], weights, np.sqrt(weights))
-    leading = ~(is_direct[layer] | is_binary | has_blanks[columns])
+    leading = ~(is_direct[layer] | is_binary | has_blanks[columns]) & (n_neurons > _FEW_NEURONS)
     return Frame(
         columns,
         np.where(is_binary, metric.cuts[columns], np.nan),
@@ -91,10 +92,12 @@ def frame_of(values: np.ndarray, metric: Metric, has_blanks: np.ndarray) -> Fram
 def to_blocks(values: np.ndarray, frame: Frame) -> Blocks:
     """Lay rows out so that SIMD runs across them."""
     shape = -(-len(values) // BLOCK), len(frame.columns) + len(frame.gappy), BLOCK
-    order = packed(leads := frame.plane.leads(values), BLOCK)
-    leads, (bulk, heights) = leads[:, order], np.zeros((2, shape[0] * BLOCK))
+    leads, order = frame.plane.leads(values), np.arange(len(values), dtype=np.uint16)
+    if len(frame.plane.columns):
+        leads = leads.take(order := packed(leads, BLOCK), axis=1)
+    bulk, heights = np.zeros((2, shape[0] * BLOCK))
     heights[: len(values)], terms = leads[2], aligned(shape, np.float32)
-    blocks = Blocks(values, order.astype(np.uint16), terms, bulk, heights, boxes_of(leads, BLOCK))
+    blocks = Blocks(values, order, terms, bulk, heights, boxes_of(leads, BLOCK))
     _fill(blocks, frame)
     return blocks
 
@@ -132,14 +135,29 @@ def to_factors(codebook: np.ndarray, frame: Frame) -> np.ndarray:
 
     ``|x - w|**2`` is ``|w|**2 - 2 x.w``, plus ``|x|**2``, which is the same for all neurons.
     """
-    values = codebook[:, frame.columns]
-    values = np.where(np.isnan(frame.cuts), values, values >= frame.cuts)
-    factors = np.zeros((-(-len(values) // GROUP) * GROUP, 1 + values.shape[1] + len(frame.gappy)))
-    factors[:, 0] = np.inf
-    with np.errstate(over="ignore"):  # such rows are settled in float64
-        linear, direct = np.hsplit((values - frame.centre) * frame.scale, [frame.n_linear])
-        always = np.delete(linear**2, frame.gappy, axis=1).sum(axis=1)
-        parts = [always, -2 * linear, direct, linear[:, frame.gappy] ** 2]
-        factors[: len(values)] = np.column_stack(parts)
-        grouped = factors.reshape(-1, GROUP, factors.shape[1]).transpose(0, 2, 1)
-        return np.array(grouped, np.float32, order="C").reshape(len(grouped), -1)
+    n_terms = len(frame.columns) + len(frame.gappy)
+    factors = np.zeros((-(-len(codebook) // GROUP), (1 + n_terms) * GROUP), np.float32)
+    factors[-1, :GROUP] = np.inf  # so that the last group's spare places never win
+    _fill_factors(codebook, frame, factors)
+    return factors
+
+
+@filling_kernel
+def _fill_factors(codebook: np.ndarray, frame: Frame, factors: np.ndarray) -> None:
+    n_columns = len(frame.columns)
+    for neuron in range(len(codebook)):
+        group, place, always, gap = neuron // GROUP, neuron % GROUP, 0.0, 0
+        for term in range(n_columns):
+            value, cut = codebook[neuron, frame.columns[term]], frame.cuts[term]
+            if not np.isnan(cut):
+                value = 1.0 if value >= cut else 0.0
+            value = (value - frame.centre[term]) * frame.scale[term]
+            factors[group, (1 + term) * GROUP + place] = (
+                -2 * value if term < frame.n_linear else value
+            )
+            if gap < len(frame.gappy) and frame.gappy[gap] == term:
+                factors[group, (1 + n_columns + gap) * GROUP + place] = value * value
+                gap += 1
+            elif term < frame.n_linear:
+                always += value * value
+        factors[group, place] = always

@@ -52,7 +52,7 @@ def find_winners(blocks: Blocks, neurons: Neurons, direct: Any, limits: Any) -> 
     winners, ranked = np.empty(n_rows, np.int32), np.empty((5, BLOCK), np.float32)
     allowed = np.full(len(neurons.factors) * GROUP, _ALL_LANES, np.uint32)
     distances, scratch = np.empty(neurons.planes.shape[1]), np.empty(n_neurons)
-    gaps, tops = np.empty(len(neurons.factors)), neurons.boxes[4]
+    gaps, tops = np.empty(neurons.boxes.shape[1], np.float32), neurons.boxes[4]
     rounding = (blocks.terms.shape[1] + 4) * _EPSILON * (1 if direct is None else 2)
     for block in range(len(blocks.terms)):
         first = block * BLOCK
@@ -73,13 +73,24 @@ def find_winners(blocks: Blocks, neurons: Neurons, direct: Any, limits: Any) -> 
             doubt = rounding * (blocks.bulk[first + lane] + 2 * abs(best)) + 1e-35
             winner = int(ranked[2, lane])
             if not doubt < ranked[1, lane] - best < np.inf:
+                # The groups at either end that are ruled out for this row need no measuring.
+                start, stop, bound = (
+                    np.intp(0),
+                    len(neurons.factors),
+                    best + ranked[3, lane] if best > -np.inf else np.inf,
+                )
+                while start < nearest and bound < gaps[start] < np.inf:
+                    start += 1
+                while stop - 1 > nearest and bound < gaps[stop - 1] < np.inf:
+                    stop -= 1
+                start, stop = start * GROUP, min(stop * GROUP, n_neurons)
                 values, winner, least = blocks.values[row], -1, np.inf
                 is_present = measure(
-                    values, neurons.planes, np.intp(0), n_neurons, neurons.metric, distances
+                    values, neurons.planes, start, stop - start, neurons.metric, distances
                 )
-                for neuron in range(n_neurons if is_present else 0):
-                    if distances[neuron] < least and allowed[neuron] >> lane & 1:
-                        winner, least = neuron, distances[neuron]
+                for neuron in range(start, stop if is_present else 0):
+                    if distances[neuron - start] < least and allowed[neuron] >> lane & 1:
+                        winner, least = neuron, distances[neuron - start]
             winners[row] = winner
     return winners
 

@@ -103,6 +103,23 @@ def test_threads_make_no_difference():
     assert_array_equal(one, three)
 
 
+def test_the_start_on_a_square_grid_runs_along_its_sides():
+    rows = np.reshape(np.meshgrid(*[np.arange(9) * 0.1] * 2), (2, -1)).T
+    start = gg.SOM((3, 3), topology="rectangular", epochs=0).fit(rows).codebook_.reshape(3, 3, 2)
+    assert not np.ptp(start[..., 0], axis=0).any()
+    assert not np.ptp(start[..., 1], axis=1).any()
+
+
+def test_the_start_finds_a_second_axis_that_the_first_dwarfs():
+    rows = np.random.default_rng(0).normal(size=(500, 3)) * [1, 3, 1]
+    rows[0] = 1e9
+    start = gg.SOM((2, 2), topology="rectangular", epochs=0).fit(rows).codebook_
+    second = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)[2][1]
+    across = start[2] - start[0]
+    assert abs(across @ second) == pytest.approx(np.linalg.norm(across), rel=1e-6)
+    assert 1 < np.linalg.norm(across) < 20
+
+
 def test_the_linear_start_lies_on_the_principal_plane(rows):
     start = gg.SOM((4, 6), epochs=0).fit(rows).codebook_ - rows.mean(axis=0)
     minor_axes = np.linalg.svd(rows - rows.mean(axis=0))[2][2:]
