@@ -4,7 +4,7 @@ import numpy as np
 
 from geosom_gis.compiled.draws import uniform
 from geosom_gis.compiled.jit import inner_kernel, kernel
-from geosom_gis.regions.network import Network, connected_pieces, contract, merit
+from geosom_gis.regions.network import Network, connected_pieces, contract, linked, merit
 
 _SHARE_PER_ROUND = 0.3  # of the merges still to do; the last few go one at a time
 
@@ -17,7 +17,8 @@ def merge(
     `noise` scatters the costs by up to that factor. Gives the coarser network, and each node's
     place in it.
     """
-    place = np.arange(len(blocks), dtype=np.int32)
+    # The rounds work on one copy: with many columns, a copy for each would take most of the time.
+    place, network = np.arange(len(blocks), dtype=np.int32), _with_own_mass(network)
     while len(blocks) > target:
         partner, cost, luck = _best_partners(network, blocks, noise, state)
         quota = max(1, int((len(blocks) - target) * _SHARE_PER_ROUND))
@@ -26,8 +27,13 @@ def merge(
         group, kept = _join(network, partner, cost, luck, order, quota)
         if len(kept) == len(blocks):
             break
-        network, blocks, place = contract(network, group, len(kept)), blocks[kept], group[place]
-    return network, place
+        network = linked(network, group, network.mass[: len(kept)])
+        blocks, place = blocks[kept], group[place]
+    return _with_own_mass(network), place
+
+
+def _with_own_mass(network: Network) -> Network:
+    return network._replace(mass=network.mass.copy())
 
 
 def regroup(network: Network, labels: np.ndarray, target: int, state: np.ndarray) -> np.ndarray:
@@ -76,8 +82,11 @@ def _join(
     order: np.ndarray,
     quota: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Merge up to `quota` nodes with their partners, if earlier merges have not made that dear."""
-    mass, root = network.mass.copy(), np.empty(len(partner), np.int32)
+    """Merge up to `quota` nodes with their partners, if earlier merges have not made that dear.
+
+    The groups' masses take the first rows of the network's own.
+    """
+    mass, root = network.mass, np.empty(len(partner), np.int32)
     for node in range(len(root)):
         root[node] = node
     dearest = cost[order[-1]]
@@ -97,6 +106,8 @@ def _join(
     for node in range(len(root)):
         if root[node] == node:
             group[node], kept[n_groups] = n_groups, node
+            for column in range(mass.shape[1] if n_groups < node else 0):
+                mass[n_groups, column] = mass[node, column]
             n_groups += 1
         else:
             group[node] = group[root[node]]

@@ -136,9 +136,15 @@ def appraise(network: Network, labels: np.ndarray, n_labels: int) -> tuple[np.nd
     return violations, costs
 
 
-@kernel
 def contract(network: Network, group: np.ndarray, n_groups: int) -> Network:
     """Make one node of each group."""
+    return linked(network, group, add_up(network, group, n_groups)[0])
+
+
+@kernel
+def linked(network: Network, group: np.ndarray, mass: np.ndarray) -> Network:
+    """Give the groups, whose `mass` is known, the edges between their nodes."""
+    n_groups = len(mass)
     first, following = np.full(n_groups, -1, np.int32), np.empty(len(group), np.int32)
     for node in range(len(group)):
         following[node], first[group[node]] = first[group[node]], node
@@ -158,7 +164,6 @@ def contract(network: Network, group: np.ndarray, n_groups: int) -> Network:
                 border[slot[across]] += network.border[edge]
             node = following[node]
         indptr[own + 1] = n_edges
-    mass = add_up(network, group, n_groups)[0]
     return Network(indptr, indices[:n_edges], border[:n_edges], mass, *network[4:])
 
 
