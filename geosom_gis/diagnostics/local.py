@@ -16,6 +16,7 @@ _ENOUGH = 100  # shuffles as extreme as the data; they give p to within about a 
 _TOO_FEW = 10  # with fewer, an area goes on to more shuffles
 _RESOLUTION = 200  # shuffling ends once false-discovery rates of about 1 in this can show
 _SHUFFLES_AT_ONCE = 4e5
+_MARKS = 1024  # few enough to stay in the cache
 _TIE = 1e-12
 
 
@@ -74,22 +75,25 @@ def _extremes(
 
     The area keeps its value, and each neighbour draws another from its own stratum's span.
     """
-    found, drawn_in, turn = np.zeros((len(areas), 2), np.int64), np.zeros(len(z), np.int64), 0
+    found, drawn, turn = np.zeros((len(areas), 2), np.int64), np.empty(len(z), np.int64), 0
+    marks = np.zeros(_MARKS, np.int64)  # by an area's last bits: the turn that last drew such a one
     for at in range(len(areas)):
-        area = areas[at]
-        observed, above, under, done = 0.0, 0, 0, 0
-        for edge in range(starts[area], starts[area + 1]):
-            observed += z[neighbors[edge]]
+        area, own = areas[at], neighbors[starts[areas[at]] : starts[areas[at] + 1]]
+        observed, above, under, done, drawn[0] = 0.0, 0, 0, 0, area
+        for neighbor in own:
+            observed += z[neighbor]
         while done < most and (above < _ENOUGH or (both_tails and under < _ENOUGH)):
-            turn, done, total = turn + 1, done + 1, 0.0
-            drawn_in[area] = turn
-            for edge in range(starts[area], starts[area + 1]):
-                first, last = spans[neighbors[edge], 0], spans[neighbors[edge], 1]
-                other = area
-                while drawn_in[other] == turn:
-                    other = first + below(state, last - first)
-                drawn_in[other] = turn
-                total += z[other]
+            turn, done, total, n_drawn = turn + 1, done + 1, 0.0, 1
+            marks[area & (_MARKS - 1)] = turn
+            while n_drawn <= len(own):
+                neighbor = np.uintp(own[np.uintp(n_drawn - 1)])
+                other = spans[neighbor, 0] + below(state, spans[neighbor, 1] - spans[neighbor, 0])
+                is_new = True
+                for earlier in range(n_drawn if marks[other & (_MARKS - 1)] == turn else 0):
+                    is_new &= drawn[earlier] != other
+                if is_new:
+                    marks[other & (_MARKS - 1)], drawn[np.uintp(n_drawn)] = turn, other
+                    total, n_drawn = total + z[np.uintp(other)], n_drawn + 1
             above += z[area] * (total - observed) >= -_TIE
             under += z[area] * (total - observed) <= _TIE
         found[at, 0], found[at, 1] = min(above, under) if both_tails else above, done
