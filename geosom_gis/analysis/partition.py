@@ -12,7 +12,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from geosom_gis.analysis import export, hotspots, predicting, profiles, summary, zones
+from geosom_gis.analysis import hotspots, predicting, profiles, summary, zones
 from geosom_gis.diagnostics.tables import Diagnostics
 from geosom_gis.files.names import free_name
 from geosom_gis.files.saved import write_saved
@@ -272,7 +272,9 @@ class Partition:
         The columns of a `profile` table are added to the regions. With ``level="regions"``,
         nothing about single areas is written.
         """
-        return export.to_file(self, path, overwrite=overwrite, profile=profile, level=level)
+        from geosom_gis.analysis.export import to_file
+
+        return to_file(self, path, overwrite=overwrite, profile=profile, level=level)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
         """Write this whole result, its input included, to one file, which `load` opens."""

@@ -75,10 +75,11 @@ class Moran:
 
     def _shuffle(self, test: _Group, seed: int, n_jobs: int | None) -> Iterator[np.ndarray]:
         columns, areas, weights = test
-        centred = self._residuals[np.ix_(areas, columns)]
-        centred -= centred.mean(axis=0)
         lanes = aligned((len(areas), WIDTH), np.float32)
-        lanes[:, : len(columns)] = centred / np.linalg.norm(centred, axis=0)
+        for lane, column in enumerate(columns):
+            centred = self._residuals[areas, column]
+            centred -= centred.mean()
+            lanes[:, lane] = centred / np.sqrt(np.sum(centred**2))
         starts = np.append(np.unique(self._labels[areas], return_index=True)[1], len(areas))
         once = sparse.triu(weights + weights.T, format="coo")
         edges = np.column_stack([once.row, once.col]).astype(np.uint32)

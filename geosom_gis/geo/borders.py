@@ -37,7 +37,6 @@ class Borders:
     def __init__(self, shapes: np.ndarray, unit: float, seam: tuple[float, float] | None) -> None:
         self.shapes, self.seam = shapes, seam
         self.rings = rings_of(shapes)
-        self.owner = self.rings.vertex_owners()
         self.twin = pair_segments(self.rings)
         self.areas = shapely.area(shapes)
         self.typical_size = float(np.sqrt(np.median(self.areas[is_polygonal(shapes)])))
@@ -60,17 +59,20 @@ class Borders:
 
     @cached_property
     def _exact(self) -> np.ndarray:
-        first = np.flatnonzero(self.twin > np.arange(len(self.twin), dtype=np.int32))
-        own, across = self.owner[first], self.owner[self.twin[first]]
-        new = (np.diff(own, prepend=-1) != 0) | (np.diff(across, prepend=-1) != 0)
-        return np.column_stack([own[new], across[new]])
+        first = self._corners()
+        first = first[self.twin[first] > first]
+        return self.rings.owners_of(np.column_stack([first, self.twin[first]]))
+
+    def _corners(self) -> np.ndarray:
+        """List the vertices, save where two outlines run on side by side: no third area touches."""
+        steps = np.abs(np.ediff1d(self.twin, to_begin=0))
+        return np.flatnonzero((self.twin < 0) | (steps != 1))
 
     def queen(self) -> np.ndarray:
         """Give the pairs that share at least a point, some more than once."""
-        # Where two outlines run on side by side, no third area can touch.
-        corners = np.flatnonzero((self.twin < 0) | (np.abs(np.diff(self.twin, prepend=-9)) != 1))
+        corners = self._corners()
         _, corner = np.unique(self.rings.xy[corners].view(complex)[:, 0], return_inverse=True)
-        meets = sparse.csr_array((np.ones(len(corner)), (corner, self.owner[corners])))
+        meets = sparse.csr_array((np.ones(len(corner)), (corner, self.rings.owners_of(corners))))
         return np.vstack([np.transpose((meets.T @ meets).nonzero()), self.contacts.pairs])
 
     def loose_segments(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -82,17 +84,19 @@ class Borders:
 
     def _segments(self, marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         first = np.flatnonzero(marked)
-        return np.hstack([self.rings.xy[first], self.rings.xy[first + 1]]), self.owner[first]
+        return np.hstack([self.rings.xy[first], self.rings.xy[first + 1]]), self.rings.owners_of(
+            first
+        )
 
     def outline_runs(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Give, as lines with their labels, the segments that do not cancel inside a label."""
         starts, lengths = runs_of(self._outlines(labels))
         vertices, line = spans(starts, lengths + 1)
         lines = shapely.linestrings(self.rings.xy[vertices], indices=line)
-        return lines, labels[self.owner[starts]]
+        return lines, labels[self.rings.owners_of(starts)]
 
     def _outlines(self, labels: np.ndarray) -> np.ndarray:
-        own = labels.astype(np.int32)[self.owner]
+        own = self.rings.by_vertex(labels.astype(np.int32))
         kept = (self.twin == LOOSE) | (own != own[self.twin])
         return kept & (self.twin != NO_SEGMENT) & (own >= 0)
 
@@ -105,8 +109,11 @@ class Borders:
         inner, outer = found.pairs[found.is_within], found.pairs[found.is_within[:, ::-1]]
         if len(inner) == 0:
             return found
-        facing = loose & np.isin(self.owner, inner)
-        facing[self.twin[(self.twin >= 0) & np.isin(self.owner, outer)]] = True
+        in_inner, in_outer = (
+            self.rings.by_vertex(np.isin(np.arange(len(self.shapes)), x)) for x in (inner, outer)
+        )
+        facing = loose & in_inner
+        facing[self.twin[(self.twin >= 0) & in_outer]] = True
         return Contacts(*map(np.concatenate, zip(found, self._contacts_among(facing), strict=True)))
 
     def _contacts_among(self, marked: np.ndarray) -> Contacts:

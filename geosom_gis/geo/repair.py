@@ -54,7 +54,7 @@ def cut_at_antimeridian(shapes: np.ndarray) -> np.ndarray:
     wide, shapes = np.flatnonzero(east - west > 180), shapes.copy()
     rings = rings_of(shapes[wide])
     crossing = rings.opens_segment()[:-1] & _jumps(np.diff(rings.xy[:, 0]))
-    _unwrap(shapes, wide[rings.vertex_owners()[:-1][crossing]], -180.0)
+    _unwrap(shapes, rings.by_vertex(wide)[:-1][crossing], -180.0)
     return shapes
 
 
@@ -70,7 +70,7 @@ def _fit_to_graticule(shapes: np.ndarray) -> None:
     wide = np.flatnonzero((east - west > _LONGEST_PARALLEL) | (south <= -90) | (north >= 90))
     rings = rings_of(shapes[wide])
     step = np.abs(np.diff(rings.xy, axis=0))
-    opens, owners = rings.opens_segment()[:-1], wide[rings.vertex_owners()[:-1]]
+    opens, owners = rings.opens_segment()[:-1], rings.by_vertex(wide)[:-1]
     at_pole = np.abs(rings.xy[:, 1]) >= 90
     leaves_pole = (at_pole[:-1] != at_pole[1:]) & (step[:, 0] > 1e-6)
     first_meridian = 0.0 if east.max() > 181 else -180.0

@@ -18,6 +18,14 @@ class Rings(NamedTuple):
         """Give the shape of each vertex."""
         return np.repeat(self.owner.astype(np.int32), np.diff(self.starts))
 
+    def by_vertex(self, values: np.ndarray) -> np.ndarray:
+        """Repeat each shape's value for its vertices."""
+        return np.repeat(values[self.owner], np.diff(self.starts))
+
+    def owners_of(self, vertices: np.ndarray) -> np.ndarray:
+        """Give the shapes of a few vertices."""
+        return self.owner[np.searchsorted(self.starts, vertices, "right") - 1]
+
     def opens_segment(self) -> np.ndarray:
         """Mark the vertices that the next vertex continues from: all but each ring's last."""
         opens = np.ones(len(self.xy), dtype=bool)

@@ -20,7 +20,7 @@ def thinned(shapes: np.ndarray, tolerances: np.ndarray, hairline: float) -> Ring
     twin = pair_segments(rings)
     before = np.roll(twin, 1)
     runs_on = np.where(twin >= 0, before == twin + 1, (twin == LOOSE) & (before == LOOSE))
-    allowed = np.where(twin >= 0, tolerances[rings.vertex_owners()], hairline)
+    allowed = np.where(twin >= 0, rings.by_vertex(tolerances), hairline)
     kept = _douglas_peucker(rings.xy, ~runs_on, allowed)
     # Twins run in opposite directions, so a segment's start is its twin's end.
     kept[twin[kept & (twin >= 0)] + 1] = True
