@@ -108,6 +108,12 @@ def cluster_partitions(data: Any, call: Call) -> PartitionedResult:
     )
 
 
+def with_neurons(data: Any, som: GeoSOM) -> Any:
+    """Add a column of each area's neuron, lazily; null if it has no geometry."""
+    table = pd.DataFrame({"neuron": np.arange(len(som.codebook_))}, dtype="Int64")
+    return lazily(data, partial(_labelled, som._portable(), Selection(), table))
+
+
 def _tallies(mapped: Mapped, som: GeoSOM) -> Tallies:
     return unit_tallies(mapped, som, som._winners(som._rows(mapped.values)))
 

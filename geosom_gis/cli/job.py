@@ -41,23 +41,29 @@ class Job:
         self.record = dict(given)  # what a lone table says of its making
         self.changed = [name for name, value in given.items() if value != defaults[name]]
         self._inputs = [one for one in (self._source["source"], self._source["table"]) if one]
-        if not self._is_partitioned:
+        self._makes_result = makes_result
+        if not self.is_partitioned:
             self._check_outputs(makes_result)
 
     @cached_property
-    def _is_partitioned(self) -> bool:
+    def is_partitioned(self) -> bool:
         """Without a scheduler, a folder is read whole if it must be: for one file, or one graph."""
         output = self._outputs["output"]
         is_whole = not self._given.get("within", True) or (output and output.suffix in ONE_FILE)
+        is_whole = is_whole or not (self._makes_result or (output and not output.suffix))
         is_folder = not is_whole and is_partitions(self._source["source"])
         return bool(self._dividing and (self._dividing["scheduler"] or is_folder))
 
     def run(self, function: Callable[..., Any]) -> str:
         """Label the areas, in memory or by partitions, write the result, and give its summary."""
-        if not self._is_partitioned:
+        if not self.is_partitioned:
             return self.finish_result(function(self.frame, **self.options))
         files = self._source | self._outputs
         return partitioned.run(function, files, self._given, self._dividing["scheduler"])
+
+    def predict_partitions(self, som: Any) -> str:
+        """Write the partitions with their neurons on a saved map."""
+        return partitioned.predict(som, self._source | self._outputs, self._dividing["scheduler"])
 
     @cached_property
     def saved(self) -> Any:

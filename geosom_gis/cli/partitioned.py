@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import geosom_gis as gg
 from geosom_gis.cli.outputs import interruptible
 from geosom_gis.cli.parsing import flags, items, library_options
 from geosom_gis.compiled.parts import dask_module
 from geosom_gis.errors import GeoSOMError
-from geosom_gis.files.folders import ONE_FILE, check_folder, read_partitions
+from geosom_gis.files.folders import ONE_FILE, check_folder, read_partitions, write_partitions
+from geosom_gis.version import __version__
 
 _USED = "source", "na_values", "output", "overwrite", "as_json", "level"
 _PATIENCE = 10  # seconds to wait for the scheduler
@@ -23,15 +25,8 @@ def run(
     scheduler: str | None,
 ) -> str:
     """Label the partitions of INPUT, write them if asked, and give the text to print."""
-    source, output = files["source"], files["output"]
-    unused = [name for name, value in files.items() if value and name not in _USED]
-    if unused := unused + ["level"] * (files["level"] != "areas"):
-        raise GeoSOMError(f"Partitioned input cannot take {flags(unused)}. Leave that out.")
-    if output:
-        _check_apart(source, output)
-        check_folder(output, files["overwrite"])
-    with _client(scheduler):
-        data = read_partitions(source)
+    output = files["output"]
+    with _opened(files, scheduler) as data:
         excluded = given.pop("exclude") or [None]
         if len(excluded) > 1:
             raise GeoSOMError("For partitioned input, --exclude takes one column of flags.")
@@ -42,6 +37,41 @@ def run(
     if files["as_json"]:
         return json.dumps(result.summary() | {"files": written}, indent=2)
     return "\n\nWrote ".join([repr(result), *written])
+
+
+def predict(som: Any, files: dict[str, Any], scheduler: str | None) -> str:
+    """Write the partitions of INPUT with each area's neuron, and give the text to print."""
+    from geosom_gis.analysis.partitioned import with_neurons  # slow to import
+
+    if not isinstance(som, gg.GeoSOM):
+        raise GeoSOMError(
+            "Partitioned input takes a saved GeoSOM as --model. With a saved result, leave out "
+            "--scheduler and write one file, as in -o labelled.parquet."
+        )
+    if not files["output"] or files["na_values"]:
+        raise GeoSOMError(
+            "For partitioned input, name a folder with --output, and leave out --na-values: "
+            "the map has its own."
+        )
+    with _opened(files, scheduler) as data, interruptible():
+        record = {"options": {"version": __version__, "function": "predict"}}
+        frame = with_neurons(data, som)
+        written = str(write_partitions(frame, files["output"], files["overwrite"], record))
+    return json.dumps({"files": [written]}, indent=2) if files["as_json"] else f"Wrote {written}"
+
+
+@contextmanager
+def _opened(files: dict[str, Any], scheduler: str | None) -> Iterator[Any]:
+    """Check the options and the output, join any cluster, and give INPUT's partitions."""
+    source, output = files["source"], files["output"]
+    unused = [name for name, value in files.items() if value and name not in _USED]
+    if unused := unused + ["level"] * (files.get("level", "areas") != "areas"):
+        raise GeoSOMError(f"Partitioned input cannot take {flags(unused)}. Leave that out.")
+    if output:
+        _check_apart(source, output)
+        check_folder(output, files["overwrite"])
+    with _client(scheduler):
+        yield read_partitions(source)
 
 
 def _check_apart(source: Path, output: Path) -> None:

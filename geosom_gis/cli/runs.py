@@ -62,13 +62,16 @@ def evaluate(job: "Job", labels: o.Labels = None) -> str:
     return job.finish_result(job.labelled(labels))
 
 
-@subcommand(example="2030.gpkg --model run.geosom -o labelled.gpkg")
+@subcommand(o.Dividing, example="2030.gpkg --model run.geosom -o labelled.gpkg")
 def predict(
     job: "Job", model: Annotated[Path, o.reading("A file from --save or save().", "FILE")]
 ) -> str:
     """Label new areas or new values by a saved result or map. Without -o, it prints CSV."""
     job.also_reads(model)
-    saved, frame = gg.load(model), job.frame
+    saved = gg.load(model)
+    if job.is_partitioned:
+        return job.predict_partitions(saved)
+    frame = job.frame
     if isinstance(saved, gg.Partition):
         labels = saved.predict(frame)
     elif isinstance(saved, gg.GeoSOM):

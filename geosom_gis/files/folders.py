@@ -1,6 +1,7 @@
 """Folders of GeoParquet partitions, through Dask."""
 
 import json
+import re
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,25 @@ from geosom_gis.errors import GeoSOMError
 from geosom_gis.files.staging import check_free, staged
 
 ONE_FILE = (".gpkg", ".shp", ".geojson", ".json", ".csv", ".xlsx")
+_PART = re.compile(r"part[.-]\d")
 _SUMMARY = "_geosom_gis.json"  # Parquet readers pass over names that start with an underscore
 
 
 def is_partitions(path: Path) -> bool:
     """Tell a folder that holds several Parquet files and nothing else to read."""
-    files = [file for file in path.rglob("[!._]*") if file.is_file()] if path.is_dir() else []
+    files = _files(path)
     return len(files) > 1 and all(file.suffix == ".parquet" for file in files)
+
+
+def is_one_table(path: Path) -> bool:
+    """Tell partitions from separate layers, by the names that their writers give them."""
+    return is_partitions(path) and all(
+        _PART.match(file.name) or "=" in str(file.parent.relative_to(path)) for file in _files(path)
+    )
+
+
+def _files(path: Path) -> list[Path]:
+    return [file for file in path.rglob("[!._]*") if file.is_file()] if path.is_dir() else []
 
 
 def read_partitions(path: Path) -> Any:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from geosom_gis.errors import GeoSOMError, listing
 from geosom_gis.files.archives import members, unpacked
+from geosom_gis.files.folders import is_one_table
 from geosom_gis.files.tables import TABLES, Table, read_table
 from geosom_gis.files.vectors import VECTORS, layers_of, read_vector
 
@@ -24,7 +25,7 @@ def _read(path: Path, part: str | None, encoding: str | None, spatial: bool) -> 
     suffix = path.suffix.lower()
     if not path.exists():
         raise GeoSOMError(f"There is no file {path}. Check the name and the folder.")
-    if path.is_dir() and suffix not in VECTORS:
+    if path.is_dir() and suffix not in VECTORS and (part or not is_one_table(path)):
         return _read_member(path, part, encoding, spatial)
     if suffix == ".zip":
         with unpacked(path) as folder:

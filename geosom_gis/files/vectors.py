@@ -20,6 +20,7 @@ from pyproj.exceptions import CRSError
 from shapely.errors import ShapelyError
 
 from geosom_gis.errors import GeoSOMError, listing
+from geosom_gis.files.folders import is_one_table
 from geosom_gis.files.gdal import check_path
 from geosom_gis.files.numbers import is_text
 from geosom_gis.files.sizes import check_size
@@ -42,7 +43,7 @@ _BYTE_FOR_BYTE = "ISO-8859-1"
 def read_vector(path: Path, layer: str | None, encoding: str | None, spatial: bool) -> Table:
     """Read a layer. If it is to be `spatial`, layers without geometry count only when named."""
     with _reported(path) as notices:
-        if path.suffix.lower() in _PARQUET:
+        if path.suffix.lower() in _PARQUET or is_one_table(path):
             frame = _read_parquet(path, layer)
             frame.attrs = {}  # it keeps those of the frame that was written
         elif path.suffix.lower() in _JSON:

@@ -97,6 +97,34 @@ def test_the_command_writes_labelled_partitions(zoned, cluster, tmp_path, monkey
     assert sorted(path.name for path in Path().iterdir()) == ["in", "out"]
 
 
+def test_a_folder_of_partitions_is_read_whole_but_separate_layers_are_not(zoned, tmp_path):
+    dask_geopandas.from_geopandas(zoned, npartitions=12).to_parquet(tmp_path / "parts")
+    assert_frame_equal(
+        gg.read(tmp_path / "parts").sort_index()[X], zoned[X], check_index_type=False
+    )
+    (tmp_path / "years").mkdir()
+    for year in 2010, 2020:
+        zoned.to_parquet(tmp_path / "years" / f"tracts{year}.parquet")
+    with pytest.raises(gg.GeoSOMError, match="Choose one"):
+        gg.read(tmp_path / "years")
+
+
+def test_the_command_puts_partitions_on_a_saved_map(zoned, cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    areas = zoned.set_geometry(zoned.geometry.mask(zoned.index == 3))
+    dask_geopandas.from_geopandas(areas, npartitions=3).to_parquet("in")
+    result = gg.cluster(areas, X, n_clusters=4)
+    result.save("result.geosom")
+    result.som.save("map.geosom")
+    for more in "", f"--overwrite --scheduler {cluster.scheduler_address}":
+        assert command(f"predict in --model map.geosom -o out {more}").exit_code == 0
+        assert_array_equal(gpd.read_parquet("out")["neuron"].fillna(-1), result.som.labels_)
+        assert len(list(Path("out").glob("*.parquet"))) == 3
+    assert "saved GeoSOM" in command("predict in --model result.geosom -o other").stderr
+    assert command("predict in --model result.geosom -o one.parquet").exit_code == 0
+    assert Path("one.parquet").is_file()
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
