@@ -2,8 +2,11 @@
 
 import gc
 import logging
+import signal
+import threading
 import time
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numba
@@ -18,9 +21,36 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
     if options.get("no_cpython_wrapper"):  # it is kept as part of its callers
         return numba.njit(function, **options)
     try:
-        return numba.njit(function, cache=True, **options)
+        compiled = numba.njit(function, cache=True, **options)
     except RuntimeError:  # nowhere to keep the cache
-        return numba.njit(function, **options)
+        compiled = numba.njit(function, **options)
+    returns_nothing = function.__annotations__.get("return", "") is None
+    return compiled if returns_nothing else _uninterrupted(function, compiled)
+
+
+def _uninterrupted(function: Callable[..., Any], compiled: Any) -> Any:
+    """Hold Ctrl-C back until a kernel has returned.
+
+    numba runs Python code to hand over arrays, and crashes if that is interrupted.
+    """
+
+    @wraps(function)
+    def call(*args: Any) -> Any:
+        if threading.current_thread() is not threading.main_thread():
+            return compiled(*args)
+        if not callable(handler := signal.getsignal(signal.SIGINT)):
+            return compiled(*args)
+        held: list[Any] = []
+        signal.signal(signal.SIGINT, lambda *how: held.append(how))
+        try:
+            return compiled(*args)
+        finally:
+            signal.signal(signal.SIGINT, handler)
+            if held:
+                handler(*held[0])
+
+    vars(call)["_numba_type_"] = numba.typeof(compiled)  # so that other kernels can call it
+    return call
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -1,5 +1,7 @@
 """Batch training: each chunk is reduced to sums per neuron, which the neighbourhood then blends."""
 
+from functools import partial
+
 import numpy as np
 
 from geosom_gis.compiled.jit import summing_kernel
@@ -23,8 +25,8 @@ def train_epoch(
     own = totals_of(samples.each(_by_neuron, codebook), n_columns)
     totals = np.ascontiguousarray(np.concatenate(own, axis=1).T)
     tasks = slices(n_neurons, 1 + _PAIRS_PER_TASK // n_neurons)
-    blends = in_threads(lambda at: _blend(totals, influence, at.start, at.stop), tasks, n_jobs)
-    blended = np.concatenate(list(blends))
+    blended = np.empty(totals.shape[::-1])
+    list(in_threads(partial(_blend, totals, influence, blended), tasks, n_jobs))
     sums, counts = blended[:, :n_columns], blended[:, n_columns:]
     return np.divide(sums, counts, out=codebook.copy(), where=counts > 0), *own
 
@@ -46,16 +48,14 @@ def _by_neuron(sample: Sample, codebook: np.ndarray) -> np.ndarray:
 
 
 @summing_kernel
-def _blend(totals: np.ndarray, influence: np.ndarray, first: int, last: int) -> np.ndarray:
-    """Compute rows `first` to `last` of ``H @ totals.T`` without holding H."""
+def _blend(totals: np.ndarray, influence: np.ndarray, blended: np.ndarray, at: slice) -> None:
+    """Compute some rows of ``H @ totals.T`` without holding H."""
     n_neurons = totals.shape[1]
-    blended = np.empty((last - first, len(totals)))
     pull = np.empty(n_neurons)
-    for neuron in range(first, last):
+    for neuron in range(at.start, at.stop):
         look_up(influence, neuron, pull)
         for column in range(len(totals)):
             total = 0.0
             for other in range(n_neurons):
                 total += pull[other] * totals[column, other]
-            blended[neuron - first, column] = total
-    return blended
+            blended[neuron, column] = total

@@ -68,8 +68,10 @@ class Rows:
 
         def winners(part: slice, barred: np.ndarray | None = None) -> np.ndarray:
             own = blocks[part.start // self._chunk]
+            found = np.empty(len(own.values), np.int32)
             if barred is None and guided is None:
-                return find_winners(own, neurons, direct, None)
+                find_winners(own, neurons, direct, None, found)
+                return found
             nobody = np.full(len(own.values), -1, np.int32)
             guides = guided(part, barred) if guided else nobody
             if self.guide and self.guide.reach.sum() == 2:  # one neuron, on either row parity
@@ -77,7 +79,7 @@ class Rows:
             reach = self.guide.reach if self.guide else _NO_REACH
             barred = nobody if barred is None else barred.astype(np.int32)
             limits = Limits(barred[own.order], guides[own.order], reach)
-            found = find_winners(own, neurons, direct, limits)
+            find_winners(own, neurons, direct, limits, found)
             return np.where(found < 0, guides, found)
 
         return winners

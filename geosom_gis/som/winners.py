@@ -42,14 +42,16 @@ class Limits(NamedTuple):
 
 
 @kernel
-def find_winners(blocks: Blocks, neurons: Neurons, direct: Any, limits: Any) -> np.ndarray:
-    """Give each row's nearest neuron over its present columns, or -1 if it has none.
+def find_winners(
+    blocks: Blocks, neurons: Neurons, direct: Any, limits: Any, winners: np.ndarray
+) -> None:
+    """Put in `winners` each row's nearest neuron over its present columns, or -1 if it has none.
 
     `direct` is the frame's, and `limits` are `Limits`. Each is None where it does not apply, so
     that its code is not compiled in.
     """
     n_rows, n_neurons = len(blocks.values), neurons.n_neurons
-    winners, ranked = np.empty(n_rows, np.int32), np.empty((5, BLOCK), np.float32)
+    ranked = np.empty((5, BLOCK), np.float32)
     allowed = np.full(len(neurons.factors) * GROUP, _ALL_LANES, np.uint32)
     distances, scratch = np.empty(neurons.planes.shape[1]), np.empty(n_neurons)
     gaps, tops = np.empty(neurons.boxes.shape[1], np.float32), neurons.boxes[4]
@@ -92,7 +94,6 @@ def find_winners(blocks: Blocks, neurons: Neurons, direct: Any, limits: Any) -> 
                     if distances[neuron - start] < least and allowed[neuron] >> lane & 1:
                         winner, least = neuron, distances[neuron - start]
             winners[row] = winner
-    return winners
 
 
 @inner_kernel

@@ -99,3 +99,29 @@ def test_ten_thousand_areas_need_no_square_matrix_no_network_and_no_slow_imports
     megabytes, *unwanted = python(LARGE).split()
     assert int(megabytes) < 90  # one byte for each pair would be 95
     assert not unwanted
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+def test_ctrl_c_in_a_kernel_that_returns_arrays_is_only_an_interrupt():
+    script = """
+import os, signal, threading
+import numpy as np
+from scipy import sparse
+from geosom_gis.regions.network import contract, network_of
+
+n, caught = 50_000, 0
+graph = sparse.diags_array([np.ones(n - 1)] * 2, offsets=[-1, 1], format="csr")
+network = network_of(graph, np.ones((n, 9)), np.ones(n), np.empty((n, 0)), np.empty((0, 3)), 0)
+groups = np.arange(n, dtype=np.int32)
+contract(network, groups, n)
+for _ in range(40):
+    try:
+        threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
+        while True:
+            contract(network, groups, n)
+    except KeyboardInterrupt:
+        caught += 1
+print(caught, signal.getsignal(signal.SIGINT) is signal.default_int_handler)
+"""
+    handled = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    assert python(handled + script).split() == [b"40", b"True"]
