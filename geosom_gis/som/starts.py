@@ -67,10 +67,14 @@ def _principal(covariances: np.ndarray, metric: Metric) -> tuple[np.ndarray, ...
     taken = np.zeros(size)
     for at, variance in enumerate(variances[variances > 0][::-1][:2]):
         # Rounding picks an eigenvector's sign and, where variances tie, its direction. Take the
-        # one that lies nearest to a column.
+        # one nearest to a column, so that a square grid keeps its sides. Among more than two, that
+        # would leave the other columns alike, and their rows on one neuron.
         tied = vectors[:, variances >= variance * (1 - _TIED)]
         column = ((tied**2).sum(axis=1) - taken**2).round(6).argmax()
-        taken = tied @ tied[column] - taken * taken[column]
+        guide = np.arange(size) == column
+        if tied.shape[1] > 2:
+            guide = np.random.default_rng(at).normal(size=size)
+        taken = tied @ (guide @ tied) - taken * (taken @ guide)
         taken /= np.linalg.norm(taken)
         lengths[at] = np.sqrt(variance)
         axes[at], readings[at, active] = covariances @ taken, stretch * taken

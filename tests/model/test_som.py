@@ -169,3 +169,9 @@ def test_bad_rows_are_refused(rows):
     rows[7, 2] = np.inf
     with pytest.raises(gg.GeoSOMError, match="Column 2 holds inf in row 7"):
         gg.SOM().fit(rows)
+
+
+@pytest.mark.parametrize("n_kinds", [5, 12])
+def test_equally_common_categories_are_not_left_on_a_few_neurons(n_kinds):
+    som = gg.SOM((8, 8)).fit(np.eye(n_kinds)[np.arange(600) % n_kinds])
+    assert np.count_nonzero(som.hits()) >= 0.75 * n_kinds  # two may start on one neuron
