@@ -64,13 +64,15 @@ class Borders:
         return self.rings.owners_of(np.column_stack([first, self.twin[first]]))
 
     def _corners(self) -> np.ndarray:
-        """List the vertices, save where two outlines run on side by side: no third area touches."""
+        """List the vertices, save where two outlines run on side by side."""
         steps = np.abs(np.ediff1d(self.twin, to_begin=0))
         return np.flatnonzero((self.twin < 0) | (steps != 1))
 
     def queen(self) -> np.ndarray:
         """Give the pairs that share at least a point, some more than once."""
-        corners = self._corners()
+        # A third area may also touch where a hole meets another ring of its area.
+        has_holes = np.bincount(self.rings.owner, self.rings.is_hole, len(self.shapes)) > 0
+        corners = np.union1d(self._corners(), self.twin[self.rings.by_vertex(has_holes)].clip(0))
         _, corner = np.unique(self.rings.xy[corners].view(complex)[:, 0], return_inverse=True)
         meets = sparse.csr_array((np.ones(len(corner)), (corner, self.rings.owners_of(corners))))
         return np.vstack([np.transpose((meets.T @ meets).nonzero()), self.contacts.pairs])

@@ -198,3 +198,13 @@ def test_points_on_the_globe_are_neighbours_on_their_hull(n_points):
 def test_a_polygon_among_points_counts_as_a_point():
     points = shapely.centroid(cells := squares(4, 4))
     assert neighbor_pairs(frame([cells[0], *points[1:]])) == neighbor_pairs(frame(points))
+
+
+def test_queen_links_areas_that_meet_where_two_holes_touch():
+    inner = [shapely.box(1, 1, 2, 2), shapely.box(2, 2, 3, 3)]
+    around = shapely.Polygon(shapely.box(0, 0, 4, 4).exterior, [one.exterior for one in inner])
+    for turn in range(4):  # whichever vertex the rings start at
+        rings = [np.roll(shapely.get_coordinates(one)[:4], turn, axis=0) for one in inner]
+        gdf = gpd.GeoDataFrame({"a": [1, 2, 3]}, geometry=[around, *shapely.polygons(rings)])
+        found = gg.evaluate(gdf, ["a"], [0, 1, 1], neighbors="queen", crs="planar").neighbors
+        assert pairs_of(found) == libpysal_pairs(gdf, "queen")
