@@ -1,5 +1,7 @@
 """What ``level="regions"`` leaves out of a result's tables."""
 
+import re
+from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 import geopandas as gpd
@@ -8,6 +10,7 @@ import pandas as pd
 
 from geosom_gis.analysis import summary
 from geosom_gis.errors import counted
+from geosom_gis.files.columns import folded
 from geosom_gis.geo.rings import is_polygonal
 from geosom_gis.model.attributes import read_numbers
 from geosom_gis.report.confidential import FEWEST, closed_scores, open_options
@@ -25,12 +28,19 @@ def without_lone_totals(result: "Partition", regions: pd.DataFrame) -> pd.DataFr
     names = regions.columns[len(result._diagnostics.regions.columns) :]
     amounts = {name: bound.amounts for name, bound in zip(names, bounded, strict=False)}
     for name in names:
-        if str(name).endswith("_total") and (source := str(name).removesuffix("_total")) in areas:
-            amounts.setdefault(name, read_numbers(areas, [source], layers.na_values)[0][:, 0])
+        total = re.fullmatch(r"(.*)_total(_\d+)*", str(name), re.DOTALL)
+        if name not in amounts and total and (alike := _columns_like(areas, total[1])):
+            amounts[name] = read_numbers(areas, alike[:1], layers.na_values)[0][:, 0]
     for name, values in amounts.items():
         adding = np.bincount(result._codes[kept], np.nan_to_num(values) != 0)
         regions[name] = regions[name].mask((adding > 0) & (adding < FEWEST))
     return regions
+
+
+def _columns_like(areas: pd.DataFrame, name: str) -> list[Hashable]:
+    """List the columns that a profile's `totals` may have named so, the very name first."""
+    alike = [column for column in areas.columns if folded(column) == folded(name)]
+    return sorted(alike, key=lambda column: str(column) != name)
 
 
 def region_layers(result: "Partition", regions: gpd.GeoDataFrame) -> dict[str, pd.DataFrame]:

@@ -195,3 +195,14 @@ class TestTheInput:
         assert set(files) <= set(check_output(files[0], True))
         assert not any(b"private" in file.read_bytes() for file in tmp_path.iterdir())
         assert gdf.attrs["layer"] == "private"
+
+
+@pytest.mark.parametrize("name", ["Cases", "cases", " CASES"])
+@pytest.mark.parametrize("columns", [["x0"], ["cases_total"]])
+def test_a_lone_total_is_withheld_however_its_column_is_spelt(name, columns, tmp_path):
+    areas = gg.datasets.planted(100, 2).assign(Cases=[137] + [0] * 99, cases_total=lambda x: x.x0)
+    result = gg.evaluate(areas, columns, np.arange(100) // 50)
+    result.to_file(tmp_path / "out.csv", level="regions", profile=result.profile(totals=name))
+    table = pd.read_csv(tmp_path / "out.csv")
+    assert table.iloc[:, -2].isna().tolist() == [True, False]
+    assert not (table == 137).any(axis=None)
