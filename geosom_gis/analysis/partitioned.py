@@ -12,7 +12,7 @@ import pandas as pd
 
 from geosom_gis.analysis.call import Call
 from geosom_gis.cards import card
-from geosom_gis.errors import counted
+from geosom_gis.errors import GeoSOMError, counted
 from geosom_gis.files.adding import with_columns
 from geosom_gis.files.folders import write_partitions
 from geosom_gis.model.fitted import Mapped
@@ -92,6 +92,11 @@ def cluster_partitions(data: Any, call: Call) -> PartitionedResult:
     selection = Selection(given["exclude"], given["weight_by"])
     mapped, rule = som._adopted(fit_partitions(data, som.get_params(), selection))
     som._fit(mapped, rule, None, call.least_neurons(counts))
+    if (n_held := np.count_nonzero(som.hits())) < max(counts, default=1) <= len(som.codebook_):
+        raise GeoSOMError(
+            f"n_clusters={max(counts)} is more than the {counted(int(n_held), 'neuron')} that won "
+            "areas. Ask for fewer, use a larger map, or call compute() on the data first."
+        )
     light = som._portable()
     totals = unit_totals(mapped.each(_tallies, light))
     tiers = group_units(totals, som, counts, given["grouping"], given["random_state"])

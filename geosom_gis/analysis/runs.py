@@ -11,8 +11,8 @@ import pandas as pd
 from geosom_gis.analysis.call import Call
 from geosom_gis.analysis.partition import Partition
 from geosom_gis.analysis.partitioned import cluster_partitions
-from geosom_gis.analysis.spreading import regionalize_partitions
-from geosom_gis.compiled.parts import is_partitioned
+from geosom_gis.analysis.partitioned_regions import regionalize_partitions
+from geosom_gis.compiled.parts import is_partitioned, refuse_partitioned
 from geosom_gis.errors import counted
 from geosom_gis.model.fitted import Grouping
 from geosom_gis.model.geosom import GeoSOM
@@ -227,6 +227,7 @@ def _run(function: Callable[..., Partition], arguments: dict[str, Any]) -> Any:
         return cluster_partitions(gdf, call)
     if is_partitioned(gdf) and function is regionalize:
         return regionalize_partitions(gdf, call, run_on)
+    refuse_partitioned(gdf, function.__name__)
     problem = call.prepare(gdf)
     return run_on(gdf.copy(), call, problem)
 

@@ -19,7 +19,7 @@ from geosom_gis.cli.parsing import flags, indexed, items, library_options
 from geosom_gis.errors import GeoSOMError, check_choice
 from geosom_gis.files import spreadsheets
 from geosom_gis.files.adding import with_columns
-from geosom_gis.files.folders import ONE_FILE, is_partitions
+from geosom_gis.files.folders import partitions_in
 from geosom_gis.files.saved import is_saved
 from geosom_gis.files.staging import check_free, check_not_input, staged
 from geosom_gis.files.writing import check_output, check_table, write_table
@@ -41,18 +41,11 @@ class Job:
         self.record = dict(given)  # what a lone table says of its making
         self.changed = [name for name, value in given.items() if value != defaults[name]]
         self._inputs = [one for one in (self._source["source"], self._source["table"]) if one]
-        self._makes_result = makes_result
+        self._inputs += partitions_in(self._source["source"])
+        options = self._source | self._outputs | given | self._dividing
+        self.is_partitioned = partitioned.is_wanted(options, makes_result)
         if not self.is_partitioned:
             self._check_outputs(makes_result)
-
-    @cached_property
-    def is_partitioned(self) -> bool:
-        """Without a scheduler, a folder is read whole if it must be: for one file, or one graph."""
-        output = self._outputs["output"]
-        is_whole = not self._given.get("within", True) or (output and output.suffix in ONE_FILE)
-        is_whole = is_whole or not (self._makes_result or (output and not output.suffix))
-        is_folder = not is_whole and is_partitions(self._source["source"])
-        return bool(self._dividing and (self._dividing["scheduler"] or is_folder))
 
     def run(self, function: Callable[..., Any]) -> str:
         """Label the areas, in memory or by partitions, write the result, and give its summary."""
@@ -104,7 +97,8 @@ class Job:
     @cached_property
     def options(self) -> dict[str, Any]:
         """The library's options."""
-        return library_options(self._given, self.frame)
+        options, blanks = library_options(self._given, self.frame), items(self._source["na_values"])
+        return options | ({"na_values": blanks} if blanks else {})  # a saved result keeps them
 
     def needs_columns(self) -> None:
         """Refuse to go on without --columns."""

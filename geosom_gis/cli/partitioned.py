@@ -11,11 +11,30 @@ from geosom_gis.cli.outputs import interruptible
 from geosom_gis.cli.parsing import flags, items, library_options
 from geosom_gis.compiled.parts import dask_module
 from geosom_gis.errors import GeoSOMError
-from geosom_gis.files.folders import ONE_FILE, check_folder, read_partitions, write_partitions
+from geosom_gis.files.folders import (
+    PARQUET,
+    check_folder,
+    partitions_in,
+    read_partitions,
+    write_partitions,
+)
+from geosom_gis.files.writing import is_file_name
 from geosom_gis.version import __version__
 
 _USED = "source", "na_values", "output", "overwrite", "as_json", "level"
 _PATIENCE = 10  # seconds to wait for the scheduler
+
+
+def is_wanted(options: dict[str, Any], makes_result: bool) -> bool:
+    """Tell whether to keep INPUT in partitions. Without a scheduler, a folder may be read whole."""
+    if "scheduler" not in options or options["scheduler"]:
+        return bool(options.get("scheduler"))
+    if any(options.get(name) for name in ("plot", "report", "save", "table")):
+        return False
+    if "within" in options and not options["within"]:  # regions over one graph
+        return False
+    gives_folder = not is_file_name(options["output"]) if options["output"] else makes_result
+    return gives_folder and bool(partitions_in(options["source"]))
 
 
 def run(
@@ -78,7 +97,7 @@ def _check_apart(source: Path, output: Path) -> None:
     source, output = source.resolve(), output.resolve()
     if source.is_relative_to(output) or output.is_relative_to(source):
         raise GeoSOMError(f"The output would replace or change the input, {source}. Name another.")
-    if output.suffix.lower() in ONE_FILE:
+    if is_file_name(output) and output.suffix.lower() not in PARQUET:
         raise GeoSOMError(f"Partitioned input gives a folder of GeoParquet, not {output.name}.")
 
 

@@ -2,43 +2,94 @@
 
 import json
 import re
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.dataset as ds
 import pyarrow.parquet as pq
+from pyproj import CRS
 
 from geosom_gis.compiled.parts import dask_module
-from geosom_gis.errors import GeoSOMError
+from geosom_gis.errors import GeoSOMError, listing
 from geosom_gis.files.staging import check_free, staged
 
-ONE_FILE = (".gpkg", ".shp", ".geojson", ".json", ".csv", ".xlsx")
-_PART = re.compile(r"part[.-]\d")
+PARQUET = ".parquet", ".geoparquet"
+_PART = re.compile(r"part[.-]\d|data_\d{1,3}\.|[0-9a-f]{32}-\d")  # Dask, Spark, DuckDB, Arrow
 _SUMMARY = "_geosom_gis.json"  # Parquet readers pass over names that start with an underscore
 
 
-def is_partitions(path: Path) -> bool:
-    """Tell a folder that holds several Parquet files and nothing else to read."""
+def partitions_in(path: Path) -> list[Path]:
+    """List, in their order, a folder's files if they are the parts of one Parquet table.
+
+    Only the names tell parts from separate layers: the folder's, or those that writers give.
+    """
     files = _files(path)
-    return len(files) > 1 and all(file.suffix == ".parquet" for file in files)
-
-
-def is_one_table(path: Path) -> bool:
-    """Tell partitions from separate layers, by the names that their writers give them."""
-    return is_partitions(path) and all(
-        _PART.match(file.name) or "=" in str(file.parent.relative_to(path)) for file in _files(path)
-    )
+    if path.suffix.lower() in PARQUET:
+        return files
+    is_part = (_PART.match(x.name) or "=" in str(x.parent.relative_to(path)) for x in files)
+    return files if all(is_part) and all(x.suffix == ".parquet" for x in files) else []
 
 
 def _files(path: Path) -> list[Path]:
-    return [file for file in path.rglob("[!._]*") if file.is_file()] if path.is_dir() else []
+    found = path.rglob("*") if path.is_dir() else []
+    files = [
+        x
+        for x in found
+        if x.is_file() and not re.search(r"(^|/)[._]", x.relative_to(path).as_posix())
+    ]
+    return sorted(files, key=lambda x: re.sub(r"\d+", lambda number: number[0].zfill(20), str(x)))
+
+
+def layout_of(path: Path) -> dict[str, Any]:
+    """Give Arrow's options for a folder's parts, or it would take all to be like the first."""
+    files = _files(path)
+    schemas = [pq.read_schema(file) for file in files]
+    for file, schema in zip(files, schemas, strict=True):
+        if odd := set(_names(schema)) ^ set(_names(schemas[0])):
+            raise GeoSOMError(
+                f"Only one of {files[0]} and {file} has {listing(sorted(odd))}. "
+                "Give all parts the same columns."
+            )
+        if _crs_of(schema) != _crs_of(schemas[0]):
+            raise GeoSOMError(
+                f"{files[0]} and {file} differ in their CRS. Give all parts one, with to_crs."
+            )
+    common = pa.unify_schemas(schemas, promote_options="permissive")
+    folders = (name for file in files for name in file.parent.relative_to(path).parts)
+    keys = dict.fromkeys(name.split("=")[0] for name in folders if "=" in name)
+    # As text, so that state=01 keeps its zero.
+    keys = pa.schema([(key, pa.string()) for key in keys if key not in common.names])
+    return {
+        "schema": pa.unify_schemas([common, keys]),
+        "partitioning": ds.partitioning(keys, flavor="hive"),
+    }
+
+
+def _names(schema: pa.Schema) -> list[str]:
+    return [name for name in schema.names if not name.startswith("__")]  # pandas' own
+
+
+def _crs_of(schema: pa.Schema) -> list[Any]:
+    columns = json.loads((schema.metadata or {}).get(b"geo", "{}")).get("columns", {})
+    given = (columns[name].get("crs", "OGC:CRS84") for name in sorted(columns))
+    return [crs and _crs(json.dumps(crs)) for crs in given]
+
+
+@lru_cache(8)
+def _crs(text: str) -> CRS:
+    return CRS(json.loads(text))
 
 
 def read_partitions(path: Path) -> Any:
     """Open a GeoParquet folder or file lazily."""
     try:
-        return dask_module("dask_geopandas").read_parquet(path.resolve())
+        keys = (
+            {"dataset": {"partitioning": layout_of(path)["partitioning"]}} if _files(path) else {}
+        )
+        return dask_module("dask_geopandas").read_parquet(path.resolve(), **keys)
     except GeoSOMError:
         raise
     except (OSError, ValueError, LookupError, TypeError, pa.ArrowException) as error:

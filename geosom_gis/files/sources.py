@@ -4,7 +4,7 @@ from pathlib import Path
 
 from geosom_gis.errors import GeoSOMError, listing
 from geosom_gis.files.archives import members, unpacked
-from geosom_gis.files.folders import is_one_table
+from geosom_gis.files.folders import partitions_in
 from geosom_gis.files.tables import TABLES, Table, read_table
 from geosom_gis.files.vectors import VECTORS, layers_of, read_vector
 
@@ -13,11 +13,11 @@ def read_source(path: Path, part: str | None, encoding: str | None, spatial: boo
     """Read a file, a folder or a zip file. `part` names a layer, a sheet or a member.
 
     Where there is a choice, `spatial` prefers layers with geometry, and otherwise tables. The
-    frame's ``attrs["source"]`` lists the file, so that no export replaces it.
+    frame's ``attrs["source"]`` lists the files, so that no export replaces it.
     """
     found = _read(path, part, encoding, spatial)
-    if path.is_file():
-        found.frame.attrs["source"] = [str(path.resolve())]
+    if files := [path] if path.is_file() else partitions_in(path):
+        found.frame.attrs["source"] = [str(file.resolve()) for file in files]
     return found
 
 
@@ -25,7 +25,7 @@ def _read(path: Path, part: str | None, encoding: str | None, spatial: bool) -> 
     suffix = path.suffix.lower()
     if not path.exists():
         raise GeoSOMError(f"There is no file {path}. Check the name and the folder.")
-    if path.is_dir() and suffix not in VECTORS and (part or not is_one_table(path)):
+    if path.is_dir() and suffix not in VECTORS and (part or not partitions_in(path)):
         return _read_member(path, part, encoding, spatial)
     if suffix == ".zip":
         with unpacked(path) as folder:
@@ -59,7 +59,9 @@ def _read_member(folder: Path, part: str | None, encoding: str | None, spatial: 
     is_short = len({own[0] for own in names}) == len(names)
     shown = listing([own[0] if is_short else own[-1] for own in names], 20)
     option = "layer= (--layer)" if spatial else "sheet= (--sheet)"
-    raise GeoSOMError(f"{folder} has the layers {shown}. Choose one with {option}.")
+    hint = " If they are parts of one table, end the folder's name in .parquet."
+    hint *= all(path.suffix == ".parquet" for path in paths)
+    raise GeoSOMError(f"{folder} has the layers {shown}. Choose one with {option}.{hint}")
 
 
 def _names(member: Path, layer: str | None) -> list[str]:

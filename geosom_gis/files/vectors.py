@@ -20,15 +20,15 @@ from pyproj.exceptions import CRSError
 from shapely.errors import ShapelyError
 
 from geosom_gis.errors import GeoSOMError, listing
-from geosom_gis.files.folders import is_one_table
+from geosom_gis.files.folders import PARQUET, layout_of, partitions_in
 from geosom_gis.files.gdal import check_path
 from geosom_gis.files.numbers import is_text
 from geosom_gis.files.sizes import check_size
 from geosom_gis.files.tables import Table
 from geosom_gis.files.text import decode, read_text
 
-_PARQUET, _JSON = (".parquet", ".geoparquet"), (".geojson", ".json")
-VECTORS = (".shp", ".gpkg", ".fgb", ".gdb", ".gml", ".kml", ".tab", *_JSON, *_PARQUET)
+_JSON = ".geojson", ".json"
+VECTORS = (".shp", ".gpkg", ".fgb", ".gdb", ".gml", ".kml", ".tab", *_JSON, *PARQUET)
 _FAILURES = (DataSourceError, DataLayerError, CRSError, ShapelyError, pa.ArrowException)
 # Otherwise one null turns a column of ids into floats.
 _NULLABLE = {
@@ -43,7 +43,7 @@ _BYTE_FOR_BYTE = "ISO-8859-1"
 def read_vector(path: Path, layer: str | None, encoding: str | None, spatial: bool) -> Table:
     """Read a layer. If it is to be `spatial`, layers without geometry count only when named."""
     with _reported(path) as notices:
-        if path.suffix.lower() in _PARQUET or is_one_table(path):
+        if path.suffix.lower() in PARQUET or partitions_in(path):
             frame = _read_parquet(path, layer)
             frame.attrs = {}  # it keeps those of the frame that was written
         elif path.suffix.lower() in _JSON:
@@ -92,10 +92,12 @@ def _reported(path: Path) -> Iterator[list[str]]:
 def _read_parquet(path: Path, layer: str | None) -> pd.DataFrame:
     if layer is not None:
         raise GeoSOMError(f"{path} has no sheets or layers. Leave out {layer!r}.")
-    dataset = pq.ParquetDataset(path)
+    parts = [str(file) for file in partitions_in(path)]
+    source, options = (parts, layout_of(path)) if parts else (path, {})
+    dataset = pq.ParquetDataset(source, **options)
     check_size(path, sum(part.count_rows() for part in dataset.fragments), "rows")
     if b"geo" in (dataset.schema.metadata or {}):
-        return gpd.read_parquet(path, to_pandas_kwargs={"types_mapper": _NULLABLE.get})
+        return gpd.read_parquet(source, to_pandas_kwargs={"types_mapper": _NULLABLE.get}, **options)
     return dataset.read().to_pandas(types_mapper=_NULLABLE.get)
 
 

@@ -128,6 +128,11 @@ def write_layers(
     return written
 
 
+def is_file_name(path: Path) -> bool:
+    """Tell whether a path ends in the suffix of a format."""
+    return path.suffix.lower() in _DRIVERS
+
+
 def _driver_of(path: Path) -> str:
     if path.suffix.lower() not in _DRIVERS:
         raise GeoSOMError(

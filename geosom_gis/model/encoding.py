@@ -11,7 +11,7 @@ from geosom_gis.geo.geography import Grid
 from geosom_gis.geo.surface import Surface
 from geosom_gis.model.balance import balance_layers
 from geosom_gis.model.columns import Columns
-from geosom_gis.model.moments import Moments, differ, moments_of, quartiles_of, sample_of
+from geosom_gis.model.moments import Moments, differ, moments_of, quartiles_of, some_rows
 from geosom_gis.som.metric import Metric
 
 SCALINGS = ("standard", "robust", "minmax", "variance", None)
@@ -81,7 +81,7 @@ def fit_encoding(
     variances = moments.variance[kept]
 
     def sample() -> np.ndarray:
-        return sample_of(rows, _SAMPLE)[:, kept]
+        return some_rows(rows, _SAMPLE)[:, kept]
 
     spread, metric = balance_layers(columns, centre, spread, variances, sample, scaling is not None)
     variance = float((variances / spread**2).sum()) or 1.0

@@ -74,6 +74,14 @@ class MapEstimator(TrainingOptions, FittedMap, TransformerMixin, BaseEstimator):
         self._check_fitted()
         return by_partition(X, self._portable()._predict_part, "neuron", np.intp)
 
+    def hits(self, X: Any = None) -> np.ndarray:
+        """Count the rows of `X`, or the training rows, on each neuron, as (rows, cols)."""
+        if not is_partitioned(X):
+            return super().hits(X)
+        self._check_fitted()
+        neurons = Parts.of(X).into(self._portable()._predict_part)
+        return np.sum(neurons.each(count_hits, len(self.codebook_)), axis=0).reshape(self.shape_)
+
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
         """Write the fitted map and its options to one file, which `load` opens."""
         from geosom_gis.files.saved import write_saved

@@ -116,7 +116,7 @@ class FittedMap:
         self._check_fitted()
         if X is None:
             return self._hits.reshape(self.shape_).copy()
-        return count_hits(np.asarray(self.predict(X)), len(self.lattice_)).reshape(self.shape_)
+        return count_hits(self.predict(X), len(self.lattice_)).reshape(self.shape_)
 
     def group(self, n_groups: int, method: Grouping = "kmeans") -> np.ndarray:
         """Give each neuron's group, so that ``group(...)[predict(X)]`` labels rows.

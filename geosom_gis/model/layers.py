@@ -129,7 +129,7 @@ def apply_layers(
 
 def geometry_of(gdf: Any) -> gpd.GeoSeries:
     """Get the shapes of a frame that has rows."""
-    refuse_partitioned(gdf, "This")
+    refuse_partitioned(gdf, "This call")
     if not isinstance(gdf, gpd.GeoDataFrame):
         raise GeoSOMError(
             f"Expected a GeoDataFrame; got {type(gdf).__name__}. Read the file with "

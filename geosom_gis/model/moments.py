@@ -63,7 +63,7 @@ def quartiles_of(parts: Parts[np.ndarray], n: np.ndarray) -> np.ndarray:
     return found.T[:3] + (found.T[3:] - found.T[:3]) * (places % 1)
 
 
-def sample_of(parts: Parts[np.ndarray], size: int) -> np.ndarray:
+def some_rows(parts: Parts[np.ndarray], size: int) -> np.ndarray:
     """Give all rows, or the `size` with the lowest hashes."""
     return _lowest(np.vstack(parts.each(_lowest, size)), size)
 

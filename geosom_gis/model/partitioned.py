@@ -22,7 +22,7 @@ from geosom_gis.model.fitted import Mapped
 from geosom_gis.model.labels import read_excluded
 from geosom_gis.model.remedies import Remedies
 
-_MOST_NOTICES = 10  # about cells; each partition has its own
+MOST_NOTICES = 10  # about cells; each partition has its own
 
 
 class Selection(NamedTuple):
@@ -75,7 +75,7 @@ def fit_partitions(data: Any, options: dict[str, Any], selection: Selection) -> 
     remedies, source = Remedies.of(options), data._meta.crs
     used = _used_columns(data._meta, options["columns"], remedies, selection)
     frames = Parts.of(data[[*used, data._meta.active_geometry_name]])
-    shapes, rows = zip(*frames.each(_glimpse, options["columns"], selection), strict=True)
+    shapes, rows = zip(*frames.each(_glimpse, options["columns"], selection, source), strict=True)
     if not sum(map(len, shapes)):
         raise GeoSOMError("No row has a geometry. Load the data with its shapes.")
     surface, notices = surface_for(source, options["crs"], np.concatenate(shapes))
@@ -88,7 +88,7 @@ def fit_partitions(data: Any, options: dict[str, Any], selection: Selection) -> 
         raise GeoSOMError(f"weight_by={selection.weight_by!r} is 0 or blank everywhere.")
     rows_of = located.into(_with_points, grid)
     encoding, set_aside = fit_encoding(rows_of, asked, options["scaling"], surface, grid)
-    notices += [*set_aside, *list(dict.fromkeys(x for own in said for x in own))[:_MOST_NOTICES]]
+    notices += [*set_aside, *list(dict.fromkeys(x for own in said for x in own))[:MOST_NOTICES]]
     if n_input > n_areas:
         notices.append(f"Excluded or without a geometry: {counted(int(n_input - n_areas), 'row')}.")
     return PartitionedLayers(located, mean_weight, asked, encoding.reweighted(weight), notices)
@@ -132,7 +132,11 @@ def _used_columns(meta: Any, columns: Any, remedies: Remedies, selection: Select
     return list(dict.fromkeys(find_column(meta, name).name for name in names))
 
 
-def _glimpse(frame: Any, columns: Any, selection: Selection) -> tuple[np.ndarray, pd.DataFrame]:
+def _glimpse(
+    frame: Any, columns: Any, selection: Selection, crs: Any
+) -> tuple[np.ndarray, pd.DataFrame]:
+    if len(frame) and frame.crs != crs:
+        raise GeoSOMError("The partitions differ in their CRS. Give them all one, with to_crs.")
     is_area = selection.areas(frame)
     included = frame[~read_excluded(frame, selection.exclude)]
     rows = telling_rows(included, columns).drop(columns=frame.active_geometry_name)

@@ -127,7 +127,7 @@ class SOM(MapEstimator):
 
     def _mapped(self, X: Any, sample_weight: Any = None) -> Mapped:
         self._check_fitted()
-        refuse_partitioned(X, "This")
+        refuse_partitioned(X, "This call")
         if self.columns is not None:
             check_rows(X := _frame(X))
         values = self._read(X, self._rule.columns, may_be_empty=False)

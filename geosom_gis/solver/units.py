@@ -17,7 +17,9 @@ def unit_tallies(
 ) -> Tallies:
     """Add up some areas by neuron, or by `units`."""
     points, weights = som._points(mapped.values), mapped.weights
-    fitted = som._attributes(mapped.values) if som.columns_ else points
+    scored = som._attributes if som.columns_ else som._points
+    fitted, centre = scored(mapped.values), np.median(scored(som.codebook_), axis=0)
+    fitted = fitted - centre  # squares about 0 would lose the digits of large values
     n_units = len(som.codebook_) if units is None else units.max() + 1
     by = (neurons if units is None else units).astype(np.int32), n_units
     whole, is_known = filled(som, mapped.values, neurons), ~np.isnan(points).all(axis=1)

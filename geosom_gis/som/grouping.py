@@ -22,6 +22,7 @@ def by_kmeans(
     from sklearn.cluster import KMeans  # slow to import
 
     tiers, place = [], np.arange(len(units))
+    units = units - np.median(units, axis=0)  # `predict` loses the digits of large values
     with threadpool_limits(1):  # scikit-learn's sums vary with its number of threads
         for count in reversed(counts):
             means = KMeans(count, n_init=_STARTS, random_state=seed % 2**32)

@@ -224,3 +224,16 @@ def test_a_table_is_joined_and_saved_work_labels_next_years(georgia):
     expected = gg.cluster(georgia, ["PctPov", "TotPop90"], log="TotPop90", n_clusters=4)
     assert pd.read_csv("next.csv")["cluster"].tolist() == expected.labels.tolist()
     assert "Leave out --columns" in command("evaluate", "run.geosom", "-c", "PctPov").stderr
+
+
+def test_a_saved_result_keeps_the_codes_for_no_data():
+    areas = gg.datasets.planted(144, 3)
+    areas.loc[::9, "x0"] = -999
+    areas.to_parquet("in.parquet")
+    words = "in.parquet", "-c", "x0,x1", "--na-values", -999
+    assert command("cluster", *words, "-n", 3, "--save", "run.geosom").exit_code == 0
+    result = gg.load("run.geosom")
+    assert result.predict(areas).tolist() == result.labels.tolist()
+    for more in "check", "sweep -n 2-3", "compare --labels region --baselines 3":
+        areas.assign(region=result.labels).to_parquet("in.parquet")
+        assert command(*more.split(), *words).exit_code == 0

@@ -36,6 +36,7 @@ def test_a_partitioned_fit_is_the_one_in_memory(name, crs):
     assert_frame_equal(som.curve_, whole.curve_, rtol=1e-6)
     assert_array_equal(som.predict(data).compute().sort_index(), whole.labels_)
     assert_array_equal(som.hits(), whole.hits())
+    assert_array_equal(som.hits(data), whole.hits())
 
 
 @pytest.mark.parametrize("chunks", [(700, 2), ((0, 1, 1999, 0), 5)])

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 from layouts import count_pieces, in_parts, scattered
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
 from typer.testing import CliRunner
 
@@ -97,18 +97,6 @@ def test_the_command_writes_labelled_partitions(zoned, cluster, tmp_path, monkey
     assert sorted(path.name for path in Path().iterdir()) == ["in", "out"]
 
 
-def test_a_folder_of_partitions_is_read_whole_but_separate_layers_are_not(zoned, tmp_path):
-    dask_geopandas.from_geopandas(zoned, npartitions=12).to_parquet(tmp_path / "parts")
-    assert_frame_equal(
-        gg.read(tmp_path / "parts").sort_index()[X], zoned[X], check_index_type=False
-    )
-    (tmp_path / "years").mkdir()
-    for year in 2010, 2020:
-        zoned.to_parquet(tmp_path / "years" / f"tracts{year}.parquet")
-    with pytest.raises(gg.GeoSOMError, match="Choose one"):
-        gg.read(tmp_path / "years")
-
-
 def test_the_command_puts_partitions_on_a_saved_map(zoned, cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     areas = zoned.set_geometry(zoned.geometry.mask(zoned.index == 3))
@@ -131,7 +119,7 @@ def test_the_command_puts_partitions_on_a_saved_map(zoned, cluster, tmp_path, mo
         ("-o in --overwrite", "the input"),
         ("-o in/out", "the input"),
         ("-o mine --overwrite", "no earlier export"),
-        ("--plot a.png", "cannot take --plot"),
+        ("--layer a", "cannot take --layer"),
     ],
 )
 def test_the_command_keeps_what_is_there(zoned, tmp_path, monkeypatch, words, message):
@@ -191,3 +179,28 @@ def test_regions_of_a_folder_keep_its_dates(tmp_path):
     back = gpd.read_parquet(found.to_file(tmp_path / "out")).sort_index()
     assert_frame_equal(back[["day", "x0"]], areas[["day", "x0"]])
     assert back.groupby("region")["half"].nunique().tolist() == [1] * 4
+
+
+def test_scores_and_clusters_do_not_change_with_a_large_offset(zoned):
+    far = zoned.assign(**{name: zoned[name] + 1e8 for name in X})
+    options = {"scaling": None, "spatial_weight": 0}
+    assert_array_equal(gg.cluster(far, X, **options).labels, gg.cluster(zoned, X, **options).labels)
+    for found in (
+        gg.cluster(in_parts(far, 0), X, n_clusters=4, **options),
+        gg.regionalize(in_parts(far, 0), X, n_regions=6, within="zone", effort="quick", **options),
+    ):
+        expected = gg.evaluate(zoned, X, found.labels.compute(), scaling=None).scores
+        assert_allclose(found.scores, expected[found.scores.index], rtol=1e-6)
+
+
+def test_regions_of_partitions_tell_of_flags_and_links(zoned):
+    zoned.loc[:4, "zone"], zoned.loc[399, "zone"] = "tiny", "a"
+    options = {"within": "zone", "min_areas": 20, "undersized": "flag", "effort": "quick"}
+    found = gg.regionalize(in_parts(zoned, 0), X, n_regions=6, **options)
+    assert f"whole group or piece is: 1 region ({found.sizes.idxmin()})" in repr(found)
+    assert "In group 'a': " in repr(found)
+
+
+def test_too_few_neurons_with_areas_are_named_as_the_cause(zoned):
+    with pytest.raises(gg.GeoSOMError, match="neurons that won"):
+        gg.cluster(in_parts(zoned, 0), ["n"], n_clusters=4, spatial_weight=0)

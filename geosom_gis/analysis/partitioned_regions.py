@@ -9,13 +9,14 @@ import pandas as pd
 from geosom_gis.analysis.call import Call
 from geosom_gis.analysis.partitioned import PartitionedResult, scores_of
 from geosom_gis.compiled.parts import Parts, dask_module, refuse_partitioned
+from geosom_gis.diagnostics.fit import residuals, sums_of_squares
 from geosom_gis.errors import GeoSOMError, counted, listing
 from geosom_gis.files.adding import with_columns
 from geosom_gis.files.columns import find_column
 from geosom_gis.model.attributes import read_amounts
 from geosom_gis.model.encoding import Encoding
 from geosom_gis.model.layers import apply_layers
-from geosom_gis.model.partitioned import Selection, fit_partitions
+from geosom_gis.model.partitioned import MOST_NOTICES, Selection, fit_partitions
 from geosom_gis.solver.count import asked_count
 
 # These need all the areas at once, or name some by index.
@@ -28,6 +29,7 @@ class _Drawn(NamedTuple):
     frame: Any
     codes: np.ndarray
     regions: pd.DataFrame
+    notices: list[str]
 
 
 def regionalize_partitions(data: Any, call: Call, run: Callable[..., Any]) -> PartitionedResult:
@@ -43,7 +45,8 @@ def regionalize_partitions(data: Any, call: Call, run: Callable[..., Any]) -> Pa
     gathered = data.shuffle(within, shuffle_method="tasks")
     drawn = Parts.of(gathered).into(_draw, call, run, encoding, counts).kept()
 
-    regions = pd.concat(drawn.each(_regions), keys=range(len(drawn.items)), names=["part", "code"])
+    tables, said = zip(*drawn.each(_summary), strict=True)
+    regions = pd.concat(tables, keys=range(len(drawn.items)), names=["part", "code"])
     regions = regions.sort_values("group", kind="stable").assign(label=np.arange(len(regions)))
     meta = with_columns(data._meta, pd.DataFrame({"region": pd.array([], "Int64")}))
     numbers = dict(list(regions["label"].groupby(level="part")))
@@ -56,6 +59,7 @@ def regionalize_partitions(data: Any, call: Call, run: Callable[..., Any]) -> Pa
         frame = dask_module("dask.dataframe").from_delayed(labelled, meta, verify_meta=False)
     sizes = pd.Series(regions["n_areas"].to_numpy(int), name="n_areas").rename_axis("region")
     notices = [f"Each of {counted(len(shares), 'group')} was drawn by itself.", *notices]
+    notices += _notices(regions, sorted(one for own in said for one in own))
     scores = _scores(regions, len(encoding.scaling.names))
     return PartitionedResult(sizes, scores, None, notices, call.record(), frame, meta.columns[-1])
 
@@ -117,6 +121,7 @@ def _draw(frame: Any, call: Call, run: Any, encoding: Encoding, counts: dict[Any
     is_area = Selection(given["exclude"]).areas(frame)
     groups = find_column(frame, given["within"]).reset_index(drop=True)[is_area]
     tables = [pd.DataFrame({"group": groups[:0].to_numpy()})]
+    notices: list[str] = []
     for group, own in groups.groupby(groups, observed=True):
         areas = frame.iloc[own.index]
         alone = call.but(n_regions=counts[group], within=None, n_jobs=1, progress=False)
@@ -127,33 +132,49 @@ def _draw(frame: Any, call: Call, run: Any, encoding: Encoding, counts: dict[Any
             raise GeoSOMError(f"In group {group!r}: {error}") from error
         codes[own.index] = codes.max() + 1 + result.labels.to_numpy()
         tables.append(_figures(result, areas, given).assign(group=group))
-    return _Drawn(frame, codes, pd.concat(tables[1:] or tables, ignore_index=True))
+        found = *layers.geography.notices, *result._problem.neighbors.notices
+        notices += [f"In group {group!r}: {notice}" for notice in found]
+    return _Drawn(frame, codes, pd.concat(tables[1:] or tables, ignore_index=True), notices)
 
 
 def _figures(result: Any, areas: Any, given: dict[str, Any]) -> pd.DataFrame:
-    """Give each region's size, and the sums from which the fit of the whole follows."""
-    layers, weights = result._problem.layers, np.ones((len(areas), 1))
+    """Give each region's size, and the figures from which the fit of the whole follows."""
+    layers, codes, weights = result._problem.layers, result._codes, np.ones(len(areas))
     if given["weight_by"] is not None:
         rows = layers.geography.rows
-        weights[:, 0] = read_amounts(areas, given["weight_by"], rows, layers.na_values)[0]
+        weights = read_amounts(areas, given["weight_by"], rows, layers.na_values)[0]
     values = layers.attributes
-    terms = np.hstack([weights * ~np.isnan(values), weights * values, weights * values**2])
-    sums = pd.DataFrame(terms).assign(n_areas=1, weight=weights).groupby(result._codes).sum()
-    return sums.reset_index(drop=True)
+    left = residuals(values, codes, weights)
+    counts = pd.DataFrame(weights[:, None] * ~np.isnan(values)).groupby(codes).sum()
+    means = pd.DataFrame(values - left).groupby(codes).first()
+    figures = pd.concat([counts, means], axis=1, ignore_index=True)
+    return figures.assign(
+        n_areas=np.bincount(codes),
+        weight=np.bincount(codes, weights),
+        within=np.bincount(codes, weights * np.nansum(left**2, axis=1)),
+        is_undersized=np.bincount(codes, result._rules.flagged) > 0,
+    )
 
 
 def _scores(regions: pd.DataFrame, width: int) -> pd.Series:
-    unit = regions["weight"].sum() / regions["n_areas"].sum()
-    counts, sums, squares = np.hsplit(regions[list(range(3 * width))].to_numpy(float) / unit, 3)
-
-    def left(n: np.ndarray, total: np.ndarray) -> float:
-        return float(squares.sum() - (total**2 / np.where(n > 0, n, 1)).sum())
-
-    return scores_of(left(counts, sums), left(counts.sum(axis=0), sums.sum(axis=0)))
+    unit, alike = regions["weight"].sum() / regions["n_areas"].sum(), np.zeros(len(regions), int)
+    counts, means = (regions[list(range(at, at + width))].to_numpy(float) for at in (0, width))
+    between = sum(sums_of_squares(means[:, [at]], alike, counts[:, at])[0] for at in range(width))
+    return scores_of(regions["within"].sum() / unit, (regions["within"].sum() + between) / unit)
 
 
-def _regions(drawn: _Drawn) -> pd.DataFrame:
-    return drawn.regions
+def _notices(regions: pd.DataFrame, of_groups: list[str]) -> list[str]:
+    """Name the regions that `undersized` let pass, and repeat the first of the groups' notices."""
+    short = regions["label"][regions["is_undersized"].astype(bool)].tolist()
+    notice = f"Under the minimum, as a whole group or piece is: {counted(len(short), 'region')}"
+    notices = [f"{notice} ({listing(short)})."] * bool(short) + of_groups[:MOST_NOTICES]
+    if (n_more := len(of_groups) - MOST_NOTICES) > 0:
+        notices.append(f"The groups have {counted(n_more, 'more notice')}.")
+    return notices
+
+
+def _summary(drawn: _Drawn) -> tuple[pd.DataFrame, list[str]]:
+    return drawn.regions, drawn.notices
 
 
 def _labelled(drawn: _Drawn, numbers: pd.Series | None) -> Any:
