@@ -79,6 +79,11 @@ def inner_kernel(function: Callable[..., Any], fastmath: Any = _REGROUPED) -> An
     return _compile(function, fastmath=fastmath, **options)
 
 
+def one_use_kernel(function: Callable[..., Any]) -> Any:
+    """Mark a step that one kernel takes into its own text, so that it is not compiled apart too."""
+    return _compile(function, inline="always", no_cpython_wrapper=True)
+
+
 def strict_kernel(function: Callable[..., Any]) -> Any:
     """Compile an inner kernel that rounds exactly as it is written."""
     return inner_kernel(function, fastmath=False)

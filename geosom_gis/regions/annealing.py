@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geosom_gis.compiled.draws import below, uniform
-from geosom_gis.compiled.jit import inner_kernel, kernel
+from geosom_gis.compiled.jit import filling_kernel, inner_kernel, one_use_kernel
 from geosom_gis.regions.merging import root_of
 from geosom_gis.regions.network import Network, add_up, merit
 
@@ -30,7 +30,6 @@ class _Search(NamedTuple):
     mass: np.ndarray
 
 
-@kernel
 def anneal(
     network: Network,
     labels: np.ndarray,
@@ -44,27 +43,32 @@ def anneal(
     A node takes along any branches of its region that hang on it. The search for those gives up
     after `reach` nodes, and then the move is refused.
     """
-    n = len(labels)
-    masses, merits = add_up(network, labels, n_regions)
-    regions = _Regions(labels, masses, merits, np.zeros(n, np.int32))
+    regions = _Regions(labels, *add_up(network, labels, n_regions), np.zeros(len(labels), np.int32))
+    front, queue, joined, waiting, moving = np.full((5, len(labels)), -1, np.int32)
+    search = _Search(front, queue, joined, waiting, moving, np.zeros_like(network.mass[:1]))
+    _anneal(network, regions, search, temperatures, reach, state)
+
+
+@filling_kernel
+def _anneal(
+    network: Network,
+    regions: _Regions,
+    search: _Search,
+    temperatures: np.ndarray,
+    reach: int,
+    state: np.ndarray,
+) -> None:
+    labels, n = regions.labels, len(regions.labels)
     for node in range(n):
         for edge in range(network.indptr[node], network.indptr[node + 1]):
             regions.foreign[node] += labels[network.indices[edge]] != labels[node]
-    search = _Search(
-        np.full(n, -1, np.int32),
-        np.empty(n, np.int32),
-        np.empty(n, np.int32),
-        np.empty(n, np.int32),
-        np.empty(n, np.int32),
-        np.zeros((1, masses.shape[1])),
-    )
     for temperature in temperatures:
         for node in range(n):
             if regions.foreign[node]:
                 _offer_move(network, regions, search, node, temperature, reach, state)
 
 
-@inner_kernel
+@one_use_kernel
 def _offer_move(
     network: Network,
     regions: _Regions,
@@ -109,7 +113,7 @@ def _loss_of_merit(
     return regions.merits[source] + regions.merits[target] - after
 
 
-@inner_kernel
+@one_use_kernel
 def _rise_of_group(
     network: Network, regions: _Regions, search: _Search, n_moving: int, target: int
 ) -> float:
@@ -132,7 +136,7 @@ def _rise_of_group(
     return rise + _loss_of_merit(network, regions, search.mass, np.intp(0), source, target)
 
 
-@inner_kernel
+@one_use_kernel
 def _move(network: Network, regions: _Regions, node: int, target: int) -> None:
     source, masses = np.intp(regions.labels[node]), regions.masses
     regions.labels[node] = target
@@ -148,7 +152,7 @@ def _move(network: Network, regions: _Regions, node: int, target: int) -> None:
         regions.foreign[node] += change
 
 
-@inner_kernel
+@one_use_kernel
 def _gather_branches(
     network: Network, labels: np.ndarray, search: _Search, node: int, reach: int
 ) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from geosom_gis.compiled.draws import uniform
-from geosom_gis.compiled.jit import inner_kernel, kernel
+from geosom_gis.compiled.jit import filling_kernel, inner_kernel
 from geosom_gis.regions.network import Network, connected_pieces, contract, linked, merit
 
 _SHARE_PER_ROUND = 0.3  # of the merges still to do; the last few go one at a time
@@ -20,11 +20,14 @@ def merge(
     # The rounds work on one copy: with many columns, a copy for each would take most of the time.
     place, network = np.arange(len(blocks), dtype=np.int32), _with_own_mass(network)
     while len(blocks) > target:
-        partner, cost, luck = _best_partners(network, blocks, noise, state)
+        partner, group, root = np.empty((3, len(blocks)), np.int32)
+        cost, luck = np.empty((2, len(blocks)))
+        _best_partners(network, blocks, noise, state, partner, cost, luck)
         quota = max(1, int((len(blocks) - target) * _SHARE_PER_ROUND))
         # A pair that choose each other take two places in this order.
         order = np.argsort(cost, kind="stable")[: 2 * quota]
-        group, kept = _join(network, partner, cost, luck, order, quota)
+        _join(network, partner, luck, order, quota, cost[order[-1]], root, group)
+        kept = np.flatnonzero(root == np.arange(len(root)))
         if len(kept) == len(blocks):
             break
         network = linked(network, group, network.mass[: len(kept)])
@@ -52,13 +55,19 @@ def _loss(network: Network, mass: np.ndarray, one: int, other: int) -> float:
     return apart - merit(network, mass, one, 1.0, mass, other)
 
 
-@kernel
+@filling_kernel
 def _best_partners(
-    network: Network, blocks: np.ndarray, noise: float, state: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Give each node's cheapest partner, the cost, and what was added to Ward's loss to get it."""
-    partner = np.full(len(blocks), -1, np.int32)
-    cost, luck = np.full(len(blocks), np.inf), np.zeros(len(blocks))
+    network: Network,
+    blocks: np.ndarray,
+    noise: float,
+    state: np.ndarray,
+    partner: np.ndarray,
+    cost: np.ndarray,
+    luck: np.ndarray,
+) -> None:
+    """Find each node's cheapest partner, the cost, and what was added to Ward's loss to get it."""
+    for node in range(len(blocks)):
+        partner[node], cost[node], luck[node] = -1, np.inf, 0.0
     for node in range(len(blocks)):
         for edge in range(network.indptr[node], network.indptr[node + 1]):
             other = network.indices[edge]
@@ -70,26 +79,26 @@ def _best_partners(
                 partner[node], cost[node], luck[node] = other, loss + extra, extra
             if loss + extra < cost[other]:
                 partner[other], cost[other], luck[other] = node, loss + extra, extra
-    return partner, cost, luck
 
 
-@kernel
+@filling_kernel
 def _join(
     network: Network,
     partner: np.ndarray,
-    cost: np.ndarray,
     luck: np.ndarray,
     order: np.ndarray,
     quota: int,
-) -> tuple[np.ndarray, np.ndarray]:
+    dearest: float,
+    root: np.ndarray,
+    group: np.ndarray,
+) -> None:
     """Merge up to `quota` nodes with their partners, if earlier merges have not made that dear.
 
-    The groups' masses take the first rows of the network's own.
+    Each node gets its `root` and its `group`, and the groups' masses take the network's first rows.
     """
-    mass, root = network.mass, np.empty(len(partner), np.int32)
+    mass = network.mass
     for node in range(len(root)):
         root[node] = node
-    dearest = cost[order[-1]]
     for node in order:
         if quota == 0 or partner[node] < 0:
             break
@@ -102,16 +111,15 @@ def _join(
         for column in range(mass.shape[1]):
             mass[one, column] += mass[other, column]
         quota -= 1
-    group, kept, n_groups = np.empty(len(root), np.int32), np.empty(len(root), np.int32), 0
+    n_groups = 0
     for node in range(len(root)):
         if root[node] == node:
-            group[node], kept[n_groups] = n_groups, node
+            group[node] = n_groups
             for column in range(mass.shape[1] if n_groups < node else 0):
                 mass[n_groups, column] = mass[node, column]
             n_groups += 1
         else:
             group[node] = group[root[node]]
-    return group, kept[:n_groups]
 
 
 @inner_kernel

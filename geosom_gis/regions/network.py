@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from geosom_gis.compiled.jit import inner_kernel, kernel
+from geosom_gis.compiled.jit import filling_kernel, inner_kernel
 
 _NEXT_TO_NOTHING = 1e-9  # keeps a count that is zero, give or take rounding, out of divisions
 
@@ -109,31 +109,44 @@ def _violation(
     return total
 
 
-@kernel
 def add_up(network: Network, labels: np.ndarray, n_labels: int) -> tuple[np.ndarray, np.ndarray]:
     """Give each label's mass and merit."""
     masses, merits = np.zeros((n_labels, network.mass.shape[1])), np.empty(n_labels)
-    for node in range(len(labels)):
-        for column in range(masses.shape[1]):
-            masses[labels[node], column] += network.mass[node, column]
-    for label in range(n_labels):
-        merits[label] = merit(network, masses, label, 0.0, masses, label)
+    _add_up(network, labels, masses, merits)
     return masses, merits
 
 
-@kernel
+@filling_kernel
+def _add_up(network: Network, labels: np.ndarray, masses: np.ndarray, merits: np.ndarray) -> None:
+    for node in range(len(labels)):
+        for column in range(masses.shape[1]):
+            masses[labels[node], column] += network.mass[node, column]
+    for label in range(len(masses)):
+        merits[label] = merit(network, masses, label, 0.0, masses, label)
+
+
 def appraise(network: Network, labels: np.ndarray, n_labels: int) -> tuple[np.ndarray, np.ndarray]:
     """Give each label's violation, and its part of the objective less the total sum of squares."""
-    masses, costs = add_up(network, labels, n_labels)
-    violations = np.empty(n_labels)
-    for label in range(n_labels):
+    masses, merits = add_up(network, labels, n_labels)
+    violations, costs = np.empty(n_labels), -merits
+    _appraise(network, labels, masses, violations, costs)
+    return violations, costs
+
+
+@filling_kernel
+def _appraise(
+    network: Network,
+    labels: np.ndarray,
+    masses: np.ndarray,
+    violations: np.ndarray,
+    costs: np.ndarray,
+) -> None:
+    for label in range(len(masses)):
         violations[label] = _violation(network, masses, label, 0.0, masses, label)
-        costs[label] = -costs[label]
     for node in range(len(labels)):
         for edge in range(network.indptr[node], network.indptr[node + 1]):
             if labels[network.indices[edge]] != labels[node]:
                 costs[labels[node]] += network.border[edge] / 2
-    return violations, costs
 
 
 def contract(network: Network, group: np.ndarray, n_groups: int) -> Network:
@@ -141,17 +154,32 @@ def contract(network: Network, group: np.ndarray, n_groups: int) -> Network:
     return linked(network, group, add_up(network, group, n_groups)[0])
 
 
-@kernel
 def linked(network: Network, group: np.ndarray, mass: np.ndarray) -> Network:
     """Give the groups, whose `mass` is known, the edges between their nodes."""
-    n_groups = len(mass)
-    first, following = np.full(n_groups, -1, np.int32), np.empty(len(group), np.int32)
+    indptr, indices = np.empty(len(mass) + 1, np.int32), np.empty_like(network.indices)
+    border = np.empty(len(indices))
+    _link(
+        network, group, indptr, indices, border, np.empty((3, max(len(group), len(mass))), np.int32)
+    )
+    return Network(indptr, indices[: indptr[-1]], border[: indptr[-1]], mass, *network[4:])
+
+
+@filling_kernel
+def _link(
+    network: Network,
+    group: np.ndarray,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    border: np.ndarray,
+    scratch: np.ndarray,
+) -> None:
+    first, following, slot = scratch[0], scratch[1], scratch[2]
+    for own in range(len(indptr) - 1):
+        first[own] = slot[own] = -1
     for node in range(len(group)):
         following[node], first[group[node]] = first[group[node]], node
-    indptr, slot = np.zeros(n_groups + 1, np.int32), np.full(n_groups, -1, np.int32)
-    indices, border = np.empty(len(network.indices), np.int32), np.empty(len(network.indices))
-    n_edges = 0
-    for own in range(n_groups):
+    indptr[0] = n_edges = 0
+    for own in range(len(indptr) - 1):
         node = first[own]
         while node >= 0:
             for edge in range(network.indptr[node], network.indptr[node + 1]):
@@ -164,13 +192,17 @@ def linked(network: Network, group: np.ndarray, mass: np.ndarray) -> Network:
                 border[slot[across]] += network.border[edge]
             node = following[node]
         indptr[own + 1] = n_edges
-    return Network(indptr, indices[:n_edges], border[:n_edges], mass, *network[4:])
 
 
-@kernel
 def connected_pieces(network: Network, labels: np.ndarray) -> tuple[np.ndarray, int]:
     """Split each label into its connected pieces, and count them all."""
-    piece, stack = np.full(len(labels), -1, np.int32), np.empty(len(labels), np.int32)
+    piece = np.full(len(labels), -1, np.int32)
+    _flood(network, labels, piece, np.empty_like(piece))
+    return piece, int(piece.max(initial=-1)) + 1
+
+
+@filling_kernel
+def _flood(network: Network, labels: np.ndarray, piece: np.ndarray, stack: np.ndarray) -> None:
     n_pieces = 0
     for seed in range(len(labels)):
         if piece[seed] >= 0:
@@ -185,4 +217,3 @@ def connected_pieces(network: Network, labels: np.ndarray) -> tuple[np.ndarray, 
                     piece[other], stack[height] = n_pieces, other
                     height += 1
         n_pieces += 1
-    return piece, n_pieces

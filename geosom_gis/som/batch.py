@@ -1,10 +1,8 @@
 """Batch training: each chunk is reduced to sums per neuron, which the neighbourhood then blends."""
 
-from functools import partial
-
 import numpy as np
 
-from geosom_gis.compiled.jit import summing_kernel
+from geosom_gis.compiled.jit import filling_kernel
 from geosom_gis.compiled.parts import Parts
 from geosom_gis.compiled.sums import merged, tally, totals_of
 from geosom_gis.compiled.threads import in_threads, slices
@@ -26,7 +24,11 @@ def train_epoch(
     totals = np.ascontiguousarray(np.concatenate(own, axis=1).T)
     tasks = slices(n_neurons, 1 + _PAIRS_PER_TASK // n_neurons)
     blended = np.empty(totals.shape[::-1])
-    list(in_threads(partial(_blend, totals, influence, blended), tasks, n_jobs))
+
+    def blend(at: slice) -> None:
+        _blend(totals, influence, at.start, np.empty(n_neurons), blended[at])
+
+    list(in_threads(blend, tasks, n_jobs))
     sums, counts = blended[:, :n_columns], blended[:, n_columns:]
     return np.divide(sums, counts, out=codebook.copy(), where=counts > 0), *own
 
@@ -47,15 +49,16 @@ def _by_neuron(sample: Sample, codebook: np.ndarray) -> np.ndarray:
     return merged(rows.each(reduce, n_neurons), n_columns)
 
 
-@summing_kernel
-def _blend(totals: np.ndarray, influence: np.ndarray, blended: np.ndarray, at: slice) -> None:
-    """Compute some rows of ``H @ totals.T`` without holding H."""
+@filling_kernel
+def _blend(
+    totals: np.ndarray, influence: np.ndarray, first: int, pull: np.ndarray, blended: np.ndarray
+) -> None:
+    """Compute rows of ``H @ totals.T``, from `first`, without holding H."""
     n_neurons = totals.shape[1]
-    pull = np.empty(n_neurons)
-    for neuron in range(at.start, at.stop):
-        look_up(influence, neuron, pull)
+    for neuron in range(len(blended)):
+        look_up(influence, first + neuron, pull)
         for column in range(len(totals)):
             total = 0.0
-            for other in range(n_neurons):
+            for other in range(np.uintp(n_neurons)):
                 total += pull[other] * totals[column, other]
             blended[neuron, column] = total

@@ -132,5 +132,5 @@ def look_up(table: np.ndarray, neuron: int, out: np.ndarray) -> None:
     for other_row in range(rows):
         source = table[row % 2, rows - 1 + other_row - row, cols - 1 - col :]
         target = out[other_row * cols :]
-        for other_col in range(cols):
+        for other_col in range(np.uintp(cols)):
             target[other_col] = source[other_col]

@@ -68,10 +68,8 @@ class Rows:
 
         def winners(part: slice, barred: np.ndarray | None = None) -> np.ndarray:
             own = blocks[part.start // self._chunk]
-            found = np.empty(len(own.values), np.int32)
             if barred is None and guided is None:
-                find_winners(own, neurons, direct, None, found)
-                return found
+                return find_winners(own, neurons, direct, None)
             nobody = np.full(len(own.values), -1, np.int32)
             guides = guided(part, barred) if guided else nobody
             if self.guide and self.guide.reach.sum() == 2:  # one neuron, on either row parity
@@ -79,7 +77,7 @@ class Rows:
             reach = self.guide.reach if self.guide else _NO_REACH
             barred = nobody if barred is None else barred.astype(np.int32)
             limits = Limits(barred[own.order], guides[own.order], reach)
-            find_winners(own, neurons, direct, limits, found)
+            found = find_winners(own, neurons, direct, limits)
             return np.where(found < 0, guides, found)
 
         return winners

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from geosom_gis.compiled.jit import inner_kernel, kernel
+from geosom_gis.compiled.jit import exact_kernel, inner_kernel, one_use_kernel
 from geosom_gis.som.lattice import look_up
 from geosom_gis.som.metric import Metric, measure
 from geosom_gis.som.pruning import measure_gaps
@@ -41,20 +41,40 @@ class Limits(NamedTuple):
     reach: np.ndarray
 
 
-@kernel
-def find_winners(
-    blocks: Blocks, neurons: Neurons, direct: Any, limits: Any, winners: np.ndarray
-) -> None:
-    """Put in `winners` each row's nearest neuron over its present columns, or -1 if it has none.
+class _Scratch(NamedTuple):
+    ranked: np.ndarray
+    allowed: np.ndarray
+    distances: np.ndarray
+    gaps: np.ndarray
+
+
+def find_winners(blocks: Blocks, neurons: Neurons, direct: Any, limits: Any) -> np.ndarray:
+    """Give each row's nearest neuron over its present columns, or -1 if it has none.
 
     `direct` is the frame's, and `limits` are `Limits`. Each is None where it does not apply, so
     that its code is not compiled in.
     """
-    n_rows, n_neurons = len(blocks.values), neurons.n_neurons
-    ranked = np.empty((5, BLOCK), np.float32)
-    allowed = np.full(len(neurons.factors) * GROUP, _ALL_LANES, np.uint32)
-    distances, scratch = np.empty(neurons.planes.shape[1]), np.empty(n_neurons)
-    gaps, tops = np.empty(neurons.boxes.shape[1], np.float32), neurons.boxes[4]
+    scratch = _Scratch(
+        np.empty((5, BLOCK), np.float32),
+        np.full(len(neurons.factors) * GROUP, _ALL_LANES, np.uint32),
+        np.empty(neurons.planes.shape[1]),
+        np.empty(neurons.boxes.shape[1], np.float32),
+    )
+    winners = np.empty(len(blocks.values), np.int32)
+    _search(blocks, neurons, direct, limits, scratch, winners)
+    return winners
+
+
+@exact_kernel
+def _search(
+    blocks: Blocks,
+    neurons: Neurons,
+    direct: Any,
+    limits: Any,
+    scratch: _Scratch,
+    winners: np.ndarray,
+) -> None:
+    (ranked, allowed, distances, gaps), n_rows, tops = scratch, len(winners), neurons.boxes[4]
     rounding = (blocks.terms.shape[1] + 4) * _EPSILON * (1 if direct is None else 2)
     for block in range(len(blocks.terms)):
         first = block * BLOCK
@@ -67,7 +87,7 @@ def find_winners(
         if limits is None:
             rank(blocks.terms[block], neurons.factors, direct, None, gaps, tops, nearest, ranked)
         else:
-            _allow(limits, first, size, allowed, scratch)
+            _allow(limits, first, size, allowed, distances[: neurons.n_neurons])
             rank(blocks.terms[block], neurons.factors, direct, allowed, gaps, tops, nearest, ranked)
         for lane in range(size):
             row, best = blocks.order[first + lane], np.float64(ranked[0, lane])
@@ -75,25 +95,28 @@ def find_winners(
             doubt = rounding * (blocks.bulk[first + lane] + 2 * abs(best)) + 1e-35
             winner = int(ranked[2, lane])
             if not doubt < ranked[1, lane] - best < np.inf:
-                # The groups at either end that are ruled out for this row need no measuring.
-                start, stop, bound = (
-                    np.intp(0),
-                    len(neurons.factors),
-                    best + ranked[3, lane] if best > -np.inf else np.inf,
-                )
-                while start < nearest and bound < gaps[start] < np.inf:
-                    start += 1
-                while stop - 1 > nearest and bound < gaps[stop - 1] < np.inf:
-                    stop -= 1
-                start, stop = start * GROUP, min(stop * GROUP, n_neurons)
-                values, winner, least = blocks.values[row], -1, np.inf
-                is_present = measure(
-                    values, neurons.planes, start, stop - start, neurons.metric, distances
-                )
-                for neuron in range(start, stop if is_present else 0):
-                    if distances[neuron - start] < least and allowed[neuron] >> lane & 1:
-                        winner, least = neuron, distances[neuron - start]
+                bound = best + ranked[3, lane] if best > -np.inf else np.inf
+                winner = _settle(blocks.values[row], neurons, scratch, lane, nearest, bound)
             winners[row] = winner
+
+
+@one_use_kernel
+def _settle(
+    row: np.ndarray, neurons: Neurons, scratch: _Scratch, lane: int, nearest: int, bound: float
+) -> int:
+    """Measure in float64, leaving out the groups at either end whose gap is beyond `bound`."""
+    _, allowed, distances, gaps = scratch
+    start, stop, winner, least = np.intp(0), len(neurons.factors), -1, np.inf
+    while start < nearest and bound < gaps[start] < np.inf:
+        start += 1
+    while stop - 1 > nearest and bound < gaps[stop - 1] < np.inf:
+        stop -= 1
+    start, stop = start * GROUP, min(stop * GROUP, neurons.n_neurons)
+    if measure(row, neurons.planes, start, stop - start, neurons.metric, distances):
+        for neuron in range(start, stop):
+            if distances[neuron - start] < least and allowed[neuron] >> lane & 1:
+                winner, least = neuron, distances[neuron - start]
+    return winner
 
 
 @inner_kernel

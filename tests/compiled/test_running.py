@@ -106,19 +106,15 @@ def test_ctrl_c_in_a_kernel_that_returns_arrays_is_only_an_interrupt():
     script = """
 import os, signal, threading
 import numpy as np
-from scipy import sparse
-from geosom_gis.regions.network import contract, network_of
+from geosom_gis.compiled.jit import kernel
 
-n, caught = 50_000, 0
-graph = sparse.diags_array([np.ones(n - 1)] * 2, offsets=[-1, 1], format="csr")
-network = network_of(graph, np.ones((n, 9)), np.ones(n), np.empty((n, 0)), np.empty((0, 3)), 0)
-groups = np.arange(n, dtype=np.int32)
-contract(network, groups, n)
+halves, caught = kernel(lambda n: (np.ones(n), np.ones(n, np.int32))), 0
+halves(1)
 for _ in range(40):
     try:
         threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
         while True:
-            contract(network, groups, n)
+            halves(1_000_000)
     except KeyboardInterrupt:
         caught += 1
 print(caught, signal.getsignal(signal.SIGINT) is signal.default_int_handler)
