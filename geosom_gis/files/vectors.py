@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -96,9 +97,13 @@ def _read_parquet(path: Path, layer: str | None) -> pd.DataFrame:
     source, options = (parts, layout_of(path)) if parts else (path, {})
     dataset = pq.ParquetDataset(source, **options)
     check_size(path, sum(part.count_rows() for part in dataset.fragments), "rows")
-    if b"geo" in (dataset.schema.metadata or {}):
-        return gpd.read_parquet(source, to_pandas_kwargs={"types_mapper": _NULLABLE.get}, **options)
-    return dataset.read().to_pandas(types_mapper=_NULLABLE.get)
+    if b"geo" not in (dataset.schema.metadata or {}):
+        return dataset.read().to_pandas(types_mapper=_NULLABLE.get)
+    whole = BytesIO()
+    if parts:  # geopandas 1.1 would guess the folder's layout anew
+        pq.write_table(dataset.read(), whole, compression="none")
+    options = {"types_mapper": _NULLABLE.get}
+    return gpd.read_parquet(whole if parts else path, to_pandas_kwargs=options)
 
 
 def _read_geojson(text: str, path: Path, layer: str | None) -> pd.DataFrame:
