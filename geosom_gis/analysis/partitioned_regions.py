@@ -8,6 +8,7 @@ import pandas as pd
 
 from geosom_gis.analysis.call import Call
 from geosom_gis.analysis.partitioned import PartitionedResult, scores_of
+from geosom_gis.analysis.zones import under_minimum
 from geosom_gis.compiled.parts import Parts, dask_module, refuse_partitioned
 from geosom_gis.diagnostics.fit import residuals, sums_of_squares
 from geosom_gis.errors import GeoSOMError, counted, listing
@@ -166,8 +167,7 @@ def _scores(regions: pd.DataFrame, width: int) -> pd.Series:
 def _notices(regions: pd.DataFrame, of_groups: list[str]) -> list[str]:
     """Name the regions that `undersized` let pass, and repeat the first of the groups' notices."""
     short = regions["label"][regions["is_undersized"].astype(bool)].tolist()
-    notice = f"Under the minimum, as a whole group or piece is: {counted(len(short), 'region')}"
-    notices = [f"{notice} ({listing(short)})."] * bool(short) + of_groups[:MOST_NOTICES]
+    notices = [f"{under_minimum(short)}."] * bool(short) + of_groups[:MOST_NOTICES]
     if (n_more := len(of_groups) - MOST_NOTICES) > 0:
         notices.append(f"The groups have {counted(n_more, 'more notice')}.")
     return notices

@@ -37,6 +37,12 @@ def moved(rules: Rules, codes: np.ndarray, values: pd.Index) -> np.ndarray:
     return np.append(now, -1)[rules.start] != codes
 
 
+def under_minimum(labels: list[Hashable]) -> str:
+    """Name the regions that `undersized` let pass."""
+    regions = f"{counted(len(labels), 'region')} ({listing(labels)})"
+    return f"Under the minimum, as a whole group or piece is: {regions}"
+
+
 def rule_notices(
     geography: Geography, rules: Rules, codes: np.ndarray, values: pd.Index
 ) -> list[str]:
@@ -49,10 +55,7 @@ def rule_notices(
             notices.append(f"To meet the rules, no area stayed in {listing(lost)}.")
     if rules.flagged.any():
         flagged = values[np.unique(codes[rules.flagged])].tolist()
-        notices.append(
-            f"Under the minimum, as a whole group or piece is: {counted(len(flagged), 'region')} "
-            f"({listing(flagged)}); see the regions' column 'undersized'."
-        )
+        notices.append(f"{under_minimum(flagged)}; see the regions' column 'undersized'.")
     if rules.groups is not None:
         crossing = _groups(rules, codes)[np.bincount(_pairs(rules, codes)[:, 0]) > 1].tolist()
         if crossing:

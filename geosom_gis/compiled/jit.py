@@ -31,7 +31,8 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
 def _uninterrupted(function: Callable[..., Any], compiled: Any) -> Any:
     """Hold Ctrl-C back until a kernel has returned.
 
-    numba runs Python code to hand over arrays, and crashes if that is interrupted.
+    numba runs Python code to hand over arrays, and crashes if that is interrupted. Other kernels
+    cannot call the result.
     """
 
     @wraps(function)
@@ -49,7 +50,6 @@ def _uninterrupted(function: Callable[..., Any], compiled: Any) -> Any:
             if held:
                 handler(*held[0])
 
-    vars(call)["_numba_type_"] = numba.typeof(compiled)  # so that other kernels can call it
     return call
 
 

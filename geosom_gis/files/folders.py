@@ -43,9 +43,8 @@ def _files(path: Path) -> list[Path]:
     return sorted(files, key=lambda x: re.sub(r"\d+", lambda number: number[0].zfill(20), str(x)))
 
 
-def layout_of(path: Path) -> dict[str, Any]:
+def layout_of(path: Path, files: list[Path]) -> dict[str, Any]:
     """Give Arrow's options for a folder's parts, or it would take all to be like the first."""
-    files = _files(path)
     schemas = [pq.read_schema(file) for file in files]
     for file, schema in zip(files, schemas, strict=True):
         if odd := set(_names(schema)) ^ set(_names(schemas[0])):
@@ -86,9 +85,9 @@ def _crs(text: str) -> CRS:
 def read_partitions(path: Path) -> Any:
     """Open a GeoParquet folder or file lazily."""
     try:
-        keys = (
-            {"dataset": {"partitioning": layout_of(path)["partitioning"]}} if _files(path) else {}
-        )
+        keys = {}
+        if files := _files(path):
+            keys["dataset"] = {"partitioning": layout_of(path, files)["partitioning"]}
         return dask_module("dask_geopandas").read_parquet(path.resolve(), **keys)
     except GeoSOMError:
         raise

@@ -93,9 +93,10 @@ def _reported(path: Path) -> Iterator[list[str]]:
 def _read_parquet(path: Path, layer: str | None) -> pd.DataFrame:
     if layer is not None:
         raise GeoSOMError(f"{path} has no sheets or layers. Leave out {layer!r}.")
-    parts = [str(file) for file in partitions_in(path)]
-    source, options = (parts, layout_of(path)) if parts else (path, {})
-    dataset = pq.ParquetDataset(source, **options)
+    if parts := partitions_in(path):
+        dataset = pq.ParquetDataset(list(map(str, parts)), **layout_of(path, parts))
+    else:
+        dataset = pq.ParquetDataset(path)
     check_size(path, sum(part.count_rows() for part in dataset.fragments), "rows")
     if b"geo" not in (dataset.schema.metadata or {}):
         return dataset.read().to_pandas(types_mapper=_NULLABLE.get)

@@ -86,9 +86,8 @@ class Borders:
 
     def _segments(self, marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         first = np.flatnonzero(marked)
-        return np.hstack([self.rings.xy[first], self.rings.xy[first + 1]]), self.rings.owners_of(
-            first
-        )
+        ends = np.hstack([self.rings.xy[first], self.rings.xy[first + 1]])
+        return ends, self.rings.owners_of(first)
 
     def outline_runs(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Give, as lines with their labels, the segments that do not cancel inside a label."""

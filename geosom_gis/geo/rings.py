@@ -14,10 +14,6 @@ class Rings(NamedTuple):
     owner: np.ndarray
     is_hole: np.ndarray
 
-    def vertex_owners(self) -> np.ndarray:
-        """Give the shape of each vertex."""
-        return np.repeat(self.owner.astype(np.int32), np.diff(self.starts))
-
     def by_vertex(self, values: np.ndarray) -> np.ndarray:
         """Repeat each shape's value for its vertices."""
         return np.repeat(values[self.owner], np.diff(self.starts))

@@ -48,7 +48,7 @@ def mean_directions(vectors: np.ndarray, owners: np.ndarray, n_shapes: int) -> n
 def centroids(rings: Rings, n_shapes: int) -> np.ndarray:
     """Find each lon/lat polygon's centroid in an equal-area plane that touches the globe there."""
     vectors = directions(rings.xy)
-    up = mean_directions(vectors, rings.vertex_owners(), n_shapes)
+    up = mean_directions(vectors, rings.by_vertex(np.arange(n_shapes, dtype=np.int32)), n_shapes)
     east, north = tangents(up)
     moments = _plane_moments(vectors, rings, up, east, north)
     x, y = (moments[:, 1:] / np.maximum(moments[:, :1], 1e-300)).T[:, :, None]
